@@ -1,0 +1,54 @@
+"""Find the stretch of a transcript that a loose quote refers to. The gold answers play no part."""
+
+import re
+from bisect import bisect_right
+from itertools import accumulate
+
+from rapidfuzz import fuzz
+
+from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
+from spokenqa_metrics.words import Transcript, folded_words
+
+MIN_SIMILARITY = 80
+"""Out of 100. Below this a quote stays unplaced."""
+
+_MIN_WORDS = 3  # A shorter quote resembles some part of any long transcript.
+_MAX_WORDS = 1000  # Matching time grows with the square of a quote's length.
+_MAX_PARTS = 20
+_BREAK = re.compile(r"\n|\[?(?:\.\.\.|…)\]?")
+
+
+def align(context: str, answer: Answer) -> tuple[Offsets | Unplaced, ...]:
+    """Place each span exactly if possible, and otherwise place each of its lines or elided parts by similarity."""
+    transcript = Transcript(context)
+    spans: list[Span] = []
+    for span in answer:
+        placed = transcript.place((span,))
+        if isinstance(span, str) and placed and isinstance(placed[0], Unplaced):
+            parts = _BREAK.split(span, _MAX_PARTS) if len(answer) == 1 else [span]
+            spans.extend(_closest(transcript, part) for part in parts)
+        else:
+            spans.extend(placed)
+    return transcript.place(tuple(spans))
+
+
+def _closest(transcript: Transcript, quote: str) -> Span:
+    wanted = folded_words(quote)
+    if not _MIN_WORDS <= len(wanted) <= _MAX_WORDS or isinstance(transcript.place((quote,))[0], Offsets):
+        return quote
+    words, needle = folded_words(transcript.context), " ".join(wanted)
+    match = fuzz.partial_ratio_alignment(needle, " ".join(words), score_cutoff=MIN_SIMILARITY - 15)
+    if match is None:
+        return quote
+    starts = [0, *accumulate(len(word) + 1 for word in words[:-1])]
+    first, stop = bisect_right(starts, match.dest_start) - 1, bisect_right(starts, match.dest_end - 1)
+
+    def similarity(a: int, b: int) -> float:
+        return fuzz.ratio(needle, " ".join(words[a:b]))
+
+    # The match is exactly as long as the quote, so move its ends to allow for dropped and added words.
+    reach = 3 + len(wanted) // 4
+    first = max(range(max(0, first - reach), min(stop, first + reach)), key=lambda a: similarity(a, stop))
+    ends = range(max(first + 1, stop - reach), min(len(words), stop + reach) + 1)
+    stop = max(ends, key=lambda b: similarity(first, b))
+    return transcript.offsets(range(first, stop)) if similarity(first, stop) >= MIN_SIMILARITY else quote

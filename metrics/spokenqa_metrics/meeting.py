@@ -1,0 +1,59 @@
+"""The two protocols for answers in meeting transcripts. Both compare word positions, not bags of words."""
+
+from collections.abc import Sequence
+
+from spokenqa_metrics.answers import Answer, Offsets, Unplaced, answer_text
+from spokenqa_metrics.judging import Marks, Scorer, overlap_f1
+from spokenqa_metrics.words import Transcript
+
+WordSet = tuple[int, int]
+"""A bit for each covered word position, and the number of unplaced words."""
+
+WordRange = tuple[str | None, int, int]
+"""The answer as one string (None if it holds unplaced counts), its first word and its number of words."""
+
+
+class Corrected(Scorer[WordSet]):
+    """An answer is the set of word positions that its spans overlap."""
+
+    def __init__(self, context: str, judges: Sequence[Answer]) -> None:
+        self.transcript = Transcript(context)
+        super().__init__(context, judges)
+
+    def form(self, answer: Answer) -> WordSet:
+        bits = unplaced = 0
+        for span in self.transcript.place(answer):
+            if isinstance(span, Offsets):
+                words = self.transcript.covered(span)
+                bits |= (1 << words.stop) - (1 << words.start)
+            else:
+                unplaced += span.words
+        return bits, unplaced
+
+    def compare(self, a: WordSet, b: WordSet) -> Marks:
+        f1 = overlap_f1((a[0] & b[0]).bit_count(), a[0].bit_count() + a[1], b[0].bit_count() + b[1])
+        return float(f1 == 1), f1
+
+    def unplaced(self, form: WordSet) -> bool:
+        return form[1] > 0
+
+
+class Paper(Scorer[WordRange]):
+    """The arithmetic behind the MeeQA paper's tables, accidents included: "no answer" covers word 0."""
+
+    lone_judge_counts_in_parts = True
+
+    def form(self, answer: Answer) -> WordRange:
+        context = self.context
+        if counts := [span.words for span in answer if isinstance(span, Unplaced)]:
+            rest = [span for span in answer if not isinstance(span, Unplaced)]
+            words = answer_text(context, tuple(rest)).count(" ") + 1 if rest else 0
+            return None, context.count(" ", 0, -1), words + sum(counts)
+        text = answer_text(context, answer)
+        return text, context.count(" ", 0, context.find(text)), text.count(" ") + 1
+
+    def compare(self, a: WordRange, b: WordRange) -> Marks:
+        if a[0] == b[0] and a[0] is not None:
+            return 1.0, 1.0
+        shared = min(a[1] + a[2], b[1] + b[2]) - max(a[1], b[1])
+        return 0.0, overlap_f1(max(shared, 0), a[2], b[2])

@@ -1,0 +1,47 @@
+"""SQuAD's exact match and F1. Where nothing is unanswerable, version 2.0's rule gives version 1.1's numbers."""
+
+import re
+import string
+from collections import Counter
+from collections.abc import Sequence
+
+from spokenqa_metrics.answers import Answer, answer_text
+from spokenqa_metrics.judging import Marks, Scorer, leave_one_out, overlap_f1
+
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_ARTICLE = re.compile(r"\b(?:a|an|the)\b")
+
+
+def normalise(text: str) -> str:
+    """Lower case, with ASCII punctuation and then articles dropped."""
+    return " ".join(_ARTICLE.sub(" ", text.lower().translate(_NO_PUNCTUATION)).split())
+
+
+def _best(scores: Sequence[float]) -> float:
+    return max(scores)
+
+
+class Squad(Scorer[str]):
+    """The best score over the gold answers that do not normalise to nothing."""
+
+    combine = staticmethod(_best)
+
+    def __init__(self, context: str, judges: Sequence[Answer]) -> None:
+        super().__init__(context, judges)
+        self.judges = [judge for judge in self.judges if judge] or [""]
+
+    def form(self, answer: Answer) -> str:
+        return normalise(answer_text(self.context, answer))
+
+    def compare(self, a: str, b: str) -> Marks:
+        if a == b:
+            return 1.0, 1.0
+        words_a, words_b = a.split(), b.split()
+        shared = 0 if set(words_a).isdisjoint(words_b) else (Counter(words_a) & Counter(words_b)).total()
+        return 0.0, overlap_f1(shared, len(words_a), len(words_b))
+
+
+class SquadLeaveOneOut(Squad):
+    """SQuAD's comparison under the n-1 rule, which puts systems on the same footing as the human score."""
+
+    combine = staticmethod(leave_one_out)

@@ -1,0 +1,74 @@
+"""How far spoken questions' transcripts are from the typed ones, and the slices that follow."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spokenqa_metrics.resampling import Floats, Interval, Resampler, interval
+from spokenqa_metrics.scores import Mask, slice_masks
+from spokenqa_metrics.squad import normalise
+
+QUESTION_TYPES = ("who", "what", "where", "when", "why", "how")
+WER_BANDS = ("0", "up to 0.2", "0.2 to 0.4", "0.4 to 0.6", "over 0.6")
+SIMILAR_ABOVE = 0.9
+
+
+def question_type(question: str) -> str:
+    """The first word that starts with a question word decides."""
+    words = question.lower().split()
+    return next((kind for word in words for kind in QUESTION_TYPES if word.startswith(kind)), "other")
+
+
+def question_types(questions: Sequence[str]) -> dict[str, Mask]:
+    return slice_masks([question_type(question) for question in questions], QUESTION_TYPES)
+
+
+def similarity_slices(cosines: Sequence[float]) -> dict[str, Mask]:
+    return slice_masks(["similar" if cosine > SIMILAR_ABOVE else "dissimilar" for cosine in cosines], ["similar"])
+
+
+@dataclass(frozen=True)
+class ErrorRate:
+    """`wer_mean` averages per-question rates, as the HeySQuAD paper does. `wer_pooled` is the usual WER."""
+
+    total: int
+    wer_mean: float
+    wer_pooled: float
+    wer_mean_ci: Interval | None
+    wer_pooled_ci: Interval | None
+
+
+class WordErrors:
+    """Word errors of each transcript against its typed question, after SQuAD normalisation."""
+
+    def __init__(self, typed: Sequence[str], heard: Sequence[str]) -> None:
+        import jiwer
+
+        output = jiwer.process_words([normalise(text) for text in typed], [normalise(text) for text in heard])
+        self.substitutions: Counter[tuple[str, str]] = Counter()
+        errors = []
+        for said, written, chunks in zip(output.references, output.hypotheses, output.alignments, strict=True):
+            count = 0
+            for chunk in chunks:
+                ours = said[chunk.ref_start_idx : chunk.ref_end_idx]
+                theirs = written[chunk.hyp_start_idx : chunk.hyp_end_idx]
+                count += 0 if chunk.type == "equal" else max(len(ours), len(theirs))
+                if chunk.type == "substitute":
+                    self.substitutions.update(zip(ours, theirs, strict=True))
+            errors.append(count)
+        self.errors: Floats = np.array(errors, dtype=float)
+        self.words: Floats = np.array([max(1, len(said)) for said in output.references], dtype=float)
+        self.rates: Floats = self.errors / self.words
+
+    def bands(self) -> dict[str, Mask]:
+        """Each band holds its upper edge."""
+        return slice_masks([WER_BANDS[i] for i in np.searchsorted([0, 0.2, 0.4, 0.6], self.rates)], WER_BANDS)
+
+    def summarise(self, resampler: Resampler, mask: Mask | None = None) -> ErrorRate:
+        rows = np.where(True if mask is None else mask, [self.rates, self.errors, self.words], np.nan)
+        rate, errors, words = np.nanmean(rows, axis=1).tolist()
+        mean_ci = resampler.intervals(rows[:1])[0]
+        pooled_ci = interval(np.divide(*resampler.means(rows[1:]))) if mean_ci else None
+        return ErrorRate(int((~np.isnan(rows[0])).sum()), rate, errors / words, mean_ci, pooled_ci)

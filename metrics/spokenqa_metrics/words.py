@@ -1,0 +1,113 @@
+"""The words of a transcript, and where a quoted span falls among them."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import accumulate, islice
+
+from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
+
+MARKER = re.compile(r"&\s+(?i:SPEAKER)_\d+:")
+_WORD = re.compile(r"(?<!\S)(?:[^\w\s]|_)*+[^\W_]\S*")
+_RUN = re.compile(r"\S*")
+
+
+class _Folding(dict[int, str | None]):
+    """A `str.translate` table that keeps white space and casefolded letters and digits."""
+
+    def __missing__(self, code: int) -> str | None:
+        char = chr(code)
+        self[code] = char.casefold() if char.isalnum() else " " if char.isspace() else None
+        return self[code]
+
+
+_FOLDING = _Folding()
+
+
+def folded_words(text: str) -> list[str]:
+    """Each word's casefolded letters and digits. Speaker markers are not words."""
+    return MARKER.sub(" ", text).translate(_FOLDING).split()
+
+
+def _blank_markers(text: str) -> str:
+    return MARKER.sub(lambda marker: " " * len(marker[0]), text)
+
+
+def _occurrences(haystack: str, needle: str) -> Iterator[int]:
+    at = haystack.find(needle)
+    while at >= 0:
+        yield at
+        at = haystack.find(needle, at + 1)
+
+
+class Transcript:
+    """A context seen as numbered words. Most answers lie near its start, so it is read only as far as needed."""
+
+    __slots__ = ("_blanked", "context")
+
+    def __init__(self, context: str) -> None:
+        self.context = context
+        self._blanked = ""
+
+    def covered(self, span: Offsets) -> range:
+        """The positions of the words that a span overlaps."""
+        start, end = span
+        if start >= end:
+            return range(0)
+        text = self._read_to(end)
+        # Widen the span to whole runs of non-space characters. Its words can then be counted, not searched.
+        if not text[start].isspace():
+            while start and not text[start - 1].isspace():
+                start -= 1
+        if not text[end - 1].isspace() and (run := _RUN.match(text, end)):
+            end = run.end()
+        first = len(text[:start].translate(_FOLDING).split()) if start else 0
+        return range(first, first + len(text[start:end].translate(_FOLDING).split()))
+
+    def offsets(self, words: range) -> Offsets:
+        """From the start of the first of these word positions to the end of the last."""
+        found = list(islice(_WORD.finditer(self._read_to(len(self.context))), words.start, words.stop))
+        return Offsets(found[0].start(), found[-1].end())
+
+    def place(self, answer: Answer) -> tuple[Offsets | Unplaced, ...]:
+        """The answer without text: each quote becomes offsets or a count, and quotes with no words are dropped."""
+        return tuple([placed for span in answer if (placed := self._place(span)) is not None])
+
+    def _place(self, span: Span) -> Offsets | Unplaced | None:
+        if not isinstance(span, str):
+            return span
+        text, context = span.strip(), self.context
+        words = folded_words(text)
+        if not words:
+            return None
+        for at in _occurrences(context, text):
+            if not self._cuts_word(at) and not self._cuts_word(at + len(text)):
+                return Offsets(at, at + len(text))
+        if run := self._whole_words("".join(words)):
+            return self.offsets(run)
+        at = context.find(text)
+        return Offsets(at, at + len(text)) if at >= 0 else Unplaced(len(words))
+
+    def _cuts_word(self, at: int) -> bool:
+        return 0 < at < len(self.context) and self.context[at - 1 : at + 1].isalnum()
+
+    def _whole_words(self, letters: str) -> range | None:
+        """The first run of whole words that spells these letters."""
+        spaced = MARKER.sub(" ", self.context).translate(_FOLDING)
+        joined = spaced.translate({32: None})
+        if letters not in joined:
+            return None
+        edges = [0, *accumulate(map(len, spaced.split()))]
+        for at in _occurrences(joined, letters):
+            first, stop = bisect_left(edges, at), bisect_left(edges, at + len(letters))
+            if edges[first] == at and edges[stop] == at + len(letters):
+                return range(first, stop)
+        return None
+
+    def _read_to(self, end: int) -> str:
+        """The context with its markers blanked, to `end` at least."""
+        if end > len(self._blanked):
+            # No word or marker reaches across " &", so that is a safe place to stop.
+            stop = self.context.find(" &", max(end, 2 * len(self._blanked)))
+            self._blanked = _blank_markers(self.context if stop < 0 else self.context[:stop])
+        return self._blanked
