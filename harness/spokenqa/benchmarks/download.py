@@ -1,0 +1,49 @@
+"""Pinned files: found under SPOKENQA_DATA, or downloaded once, and checked against their SHA-256 either way."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from spokenqa.console import note
+from spokenqa.errors import InputError
+from spokenqa.files import cache_folder, file_checksum
+
+
+def data_folder() -> Path | None:
+    folder = os.environ.get("SPOKENQA_DATA")
+    return Path(folder) if folder else None
+
+
+@dataclass(frozen=True)
+class Repository:
+    owner: str
+    name: str
+    commit: str
+    host: str = "https://raw.githubusercontent.com"
+
+    def fetch(self, file: str, sha256: str | None) -> Path:
+        """The train files have no recorded checksum, and are pinned by the commit alone."""
+        offline = (
+            f"clone https://github.com/{self.owner}/{self.name} at commit {self.commit} "
+            f"and set SPOKENQA_DATA to the folder that holds {self.name}/"
+        )
+        local = data_folder()
+        path = local / self.name / file if local else cache_folder() / self.name / self.commit / file
+        if path.is_file() and (sha256 is None or file_checksum(path) == sha256):
+            return path
+        if local:
+            problem = "does not match its pinned checksum" if path.is_file() else "does not exist"
+            raise InputError(f"{path} {problem}. Unset SPOKENQA_DATA to download it, or {offline}.")
+
+        import pooch
+
+        url = f"{self.host}/{self.owner}/{self.name}/{self.commit}/{file}"
+        note(f"Downloading {url}")
+        pooch.get_logger().setLevel("WARNING")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            pooch.retrieve(url, sha256 and f"sha256:{sha256}", fname=path.name, path=path.parent, progressbar=True)
+        except (OSError, ValueError) as error:
+            reason = "wrong checksum" if "hash of downloaded" in str(error) else str(error)[:200]
+            raise InputError(f"Could not download {url} ({reason}). To work offline, {offline}.") from None
+        return path

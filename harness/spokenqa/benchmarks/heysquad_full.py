@@ -1,0 +1,80 @@
+"""The Hub's whole human validation split of HeySQuAD: 4,158 questions, most of them unanswerable."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import msgspec
+
+from spokenqa.benchmarks import heysquad
+from spokenqa.benchmarks.download import data_folder
+from spokenqa.benchmarks.formats import check_ids, passage_question
+from spokenqa.benchmarks.hub import HUMAN_SPEECH
+from spokenqa.benchmarks.slices import spoken_slices, typed_labels
+from spokenqa.benchmarks.types import PASSAGE, Benchmark, Loaded
+from spokenqa.errors import InputError
+from spokenqa.files import cache_folder, fingerprint, write
+
+QUESTIONS = 4158
+
+
+class _Answer(msgspec.Struct):
+    text: str
+    answer_start: int
+
+
+class _Row(msgspec.Struct):
+    id: str
+    question: str
+    transcription: str
+    context: str
+    is_impossible: bool
+    answers: list[_Answer]
+
+
+def _rows() -> list[_Row]:
+    """The text columns. Those from the Hub are cached with their checksum, so later runs need no network."""
+    cache = cache_folder() / "HeySQuAD_human" / HUMAN_SPEECH.revision / "validation.json"
+    local = (root := data_folder()) is not None and (root / "HeySQuAD_human").is_dir()
+    if not local:
+        with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
+            checksum, rows = msgspec.json.decode(cache.read_bytes(), type=tuple[str, list[_Row]])
+            if checksum == fingerprint(rows):
+                return rows
+    try:
+        rows = msgspec.convert(list(HUMAN_SPEECH.rows("dev", _Row.__struct_fields__)), list[_Row])
+    except msgspec.ValidationError as error:
+        raise InputError(f"{HUMAN_SPEECH.repository} does not have the documented schema: {error}.") from None
+    if len(rows) != QUESTIONS:
+        raise InputError(f"{HUMAN_SPEECH.repository} gave {len(rows):,} validation questions, not {QUESTIONS:,}.")
+    if not local:
+        write(cache, msgspec.json.encode((fingerprint(rows), rows)))
+    return rows
+
+
+def _read(split: str, representation: str | None) -> Loaded:
+    rows, questions = _rows(), []
+    for row in rows:
+        answers = [(answer.text, answer.answer_start) for answer in row.answers if not row.is_impossible]
+        questions.append(passage_question(row.id, row.transcription, row.context, answers))
+        questions[-1].labels["typed"] = row.question
+    check_ids(questions, HUMAN_SPEECH.repository)
+    return questions, fingerprint(rows)
+
+
+HUMAN_FULL = Benchmark(
+    "heysquad-human-full",
+    replace(
+        heysquad.DATASET,
+        key="heysquad-human-full",
+        title="HeySQuAD full",
+        about="All 4,158 human-spoken validation questions on the Hub, most of them unanswerable, under "
+        "SQuAD 2.0's rules. Scores here do not compare with those on the paper's 1,002.",
+        credit="The Hub release of HeySQuAD (CC BY 4.0), with SQuAD 2.0's passages and answers (CC BY-SA 4.0).",
+    ),
+    PASSAGE,
+    _read,
+    input="human-transcripts",
+    split_aliases={"test": "dev"},
+    typed=typed_labels,
+    slices=spoken_slices,
+)

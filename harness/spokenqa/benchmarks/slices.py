@@ -1,0 +1,29 @@
+"""The slices that each task's questions fall into."""
+
+from spokenqa.benchmarks.types import Gold
+from spokenqa_metrics.scores import Slices, slice_masks
+from spokenqa_metrics.transcription import WordErrors, question_types
+
+
+def label_slices(gold: Gold) -> Slices:
+    return {
+        name: slice_masks([question.labels[name] for question in gold.questions], ("yes", "no"))
+        for name in gold.questions[0].labels
+    }
+
+
+def as_asked(gold: Gold) -> list[str]:
+    return [question.question for question in gold.questions]
+
+
+def type_slices(gold: Gold) -> Slices:
+    """By the typed question's type, so that slices pair across inputs."""
+    return {"question_type": question_types(gold.typed)}
+
+
+def spoken_slices(gold: Gold) -> Slices:
+    return {**type_slices(gold), "wer_band": WordErrors(gold.typed, as_asked(gold)).bands()}
+
+
+def typed_labels(gold: Gold) -> list[str]:
+    return [question.labels["typed"] for question in gold.questions]

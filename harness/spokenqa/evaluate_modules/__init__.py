@@ -1,0 +1,36 @@
+"""Local modules for `evaluate.load`, and the scoring that they share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from spokenqa.benchmarks.formats import check_ids, gold_answer, passage_question
+from spokenqa.benchmarks.types import MEETING, PASSAGE, Benchmark, Collected, Question
+from spokenqa.predictions.file import read_predictions
+from spokenqa.scoring import evaluate
+
+Rows = Sequence[Mapping[str, Any]]
+
+
+def project(rows: Iterable[Mapping[str, Any]] | None, keys: Sequence[str]) -> Rows | None:
+    """`evaluate` takes exactly the declared fields, and data set rows have more."""
+    return None if rows is None else [{key: row.get(key) for key in keys} for row in rows]
+
+
+def score_rows(predictions: Rows, references: Rows, protocol: str | None) -> dict[str, Any]:
+    questions = [_question(row) for row in references]
+    check_ids(questions, "the references")
+    task = MEETING if "judges" in references[0] else PASSAGE
+    benchmark = Benchmark("references", Collected("", ""), task, lambda *_: (questions, ""), input="own")
+    result = evaluate(read_predictions(predictions, benchmark), protocol)
+    return {**result.scores.squad_keys(), "unplaced": result.unplaced}
+
+
+def _question(row: Mapping[str, Any]) -> Question:
+    context = row["context"] or ""
+    if "judges" in row:
+        judges = tuple(gold_answer(context, judge["text"], judge["answer_start"]) for judge in row["judges"])
+        return Question(row["id"], "", context, row["group"] or row["id"], judges)
+    question = passage_question(row["id"], "", context, [(text, -1) for text in row["answers"]["text"]])
+    if not context:
+        question.group = question.id
+    return question

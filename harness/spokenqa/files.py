@@ -1,0 +1,89 @@
+"""Reading within a size limit, and writing so that nobody ever sees half a file."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from spokenqa.errors import InputError
+
+MB = 1_000_000
+MAX_FILE = 200 * MB
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE) -> bytes:
+    try:
+        if path.stat().st_size <= limit:
+            with path.open("rb") as file:
+                data = file.read(limit + 1)  # A pipe has no size to check beforehand.
+            if len(data) <= limit:
+                return data
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    raise InputError(f"{path} is over the limit of {limit / MB:g} MB.")
+
+
+def decode(data: bytes, name: object) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+
+
+def read_text(path: Path, limit: int = MAX_FILE) -> str:
+    return decode(read_bytes(path, limit), path)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a scratch path beside `path`, and moves it into place only if the block finishes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name[:100]}.{os.getpid()}.tmp")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write(path: Path, content: str | bytes) -> None:
+    data = content.encode() if isinstance(content, str) else content
+    try:
+        if path.is_char_device() or path.is_fifo():  # /dev/stdout and its kind must not be replaced.
+            path.write_bytes(data)
+            return
+        with replacing(path) as scratch:
+            scratch.write_bytes(data)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def protect_inputs(output: Path | None, *inputs: PathLike | None) -> None:
+    if output and output.exists() and any(i and Path(i).exists() and output.samefile(i) for i in inputs):
+        raise InputError(f"{output} is one of this command's inputs. Choose another file to write.")
+
+
+def pretty_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
+def fingerprint(value: object) -> str:
+    """The SHA-256 of bytes, or of any other value's JSON."""
+    data = value if isinstance(value, bytes) else msgspec.json.encode(value, order="deterministic")
+    return hashlib.sha256(data).hexdigest()
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("SPOKENQA_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "spokenqa"

@@ -1,0 +1,64 @@
+"""Pair a file's ids with a benchmark's questions."""
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from spokenqa import benchmarks
+from spokenqa.benchmarks.types import MEETING, Gold, Question
+from spokenqa.errors import InputError, shown, some
+from spokenqa.predictions.records import Records
+
+T = TypeVar("T")
+
+
+def _finder(gold: Gold) -> Callable[[str], Question | None]:
+    """Finds a question by its id, by that id in another letter case, or by one of MeeQA's per-judge ids."""
+    folded: dict[str, Question | None] = {}
+    for key, question in gold.by_id.items():
+        folded[key.casefold()] = None if key.casefold() in folded else question
+
+    def find(key: str) -> Question | None:
+        found = gold.by_id.get(key) or folded.get(key.casefold())
+        return found or (find_judged(key.rpartition("_")[0]) if gold.task is MEETING else None)
+
+    def find_judged(key: str) -> Question | None:
+        return gold.by_id.get(key) or folded.get(key.casefold())
+
+    return find
+
+
+def match(records: Records, gold: Gold, parse: Callable[[Any, Question], T]) -> tuple[dict[str, T], int]:
+    """Each question's parsed value, and how many other ids were ignored."""
+    find = _finder(gold.whole or gold)
+    values: dict[str, T] = {}
+    ignored = set()
+    for key, value in records.pairs:
+        question = find(key)
+        if question is None or question.id not in gold.by_id:
+            ignored.add(key)
+            continue
+        try:
+            parsed = parse(value, question)
+        except InputError as error:
+            raise InputError(f"{records.name}: id {shown(key)}: {error}") from None
+        if values.setdefault(question.id, parsed) != parsed:
+            raise InputError(f"{records.name}: question {shown(question.id)} appears twice with different answers.")
+    if not values:
+        raise InputError(f"{records.name}: no id matches {gold}. {_what_fits([key for key, _ in records.pairs], gold)}")
+    return values, len(ignored)
+
+
+def _what_fits(ids: Collection[str], tried: Gold) -> str:
+    if not ids:
+        return "It holds no ids at all."
+    fits = []
+    for benchmark in benchmarks.BENCHMARKS.values():
+        # The Hub's split is left out, since looking would need an extra and a long download.
+        for split in benchmark.splits if benchmark.trainable or benchmark.dataset.invented else ():
+            with suppress(InputError):
+                if any(map(_finder(gold := benchmarks.load(benchmark, split)), ids)):
+                    fits.append(f"{gold.benchmark.name} --split {split}")
+    if fits:
+        return f"Its ids fit {' or '.join(fits)}."
+    return f"Its ids ({some(ids)}) fit no other benchmark either. Ids look like {shown(tried.questions[0].id)}."
