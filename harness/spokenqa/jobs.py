@@ -1,0 +1,150 @@
+"""Long work over many items, with progress, resuming and sharding. `run` and `transcribe` both go through here."""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from spokenqa.console import note, progress
+from spokenqa.errors import InputError, shown
+from spokenqa.files import fingerprint
+from spokenqa.run_record import RunRecord, library_versions
+
+Item = TypeVar("Item", contravariant=True)
+
+
+class Failure(NamedTuple):
+    """An item with no result. It is tried again when the job is run again."""
+
+    reason: str
+
+
+class Worker(Protocol[Item]):
+    record: RunRecord
+    """Describes the worker. Results are reused only while `record.identity()` stays the same."""
+
+    def work(self, items: Sequence[Item]) -> Iterator[Mapping[str, Any]]:
+        """Yield `{id: JSON value or Failure}` a batch at a time. Each batch is saved as it arrives."""
+
+
+class Shard(NamedTuple):
+    """Every `of`-th item, from the `number`-th."""
+
+    number: int = 1
+    of: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.of}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Shard":
+        parts = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", text)
+        if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+            raise InputError(f"{shown(text)} is not a shard. Write I/N with I from 1 to N, such as 2/4.")
+        return cls(int(parts[1]), int(parts[2]))
+
+    def take(self, ids: Sequence[str]) -> Sequence[str]:
+        return ids[self.number - 1 :: self.of]
+
+
+@dataclass
+class Outcome:
+    values: dict[str, Any] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    seconds: float = 0.0
+
+
+def this_process() -> Shard:
+    """This process's place among those that `torchrun` or `accelerate launch` started."""
+    return Shard(int(os.environ.get("RANK", 0)) + 1, int(os.environ.get("WORLD_SIZE", 1)))
+
+
+def partial_folder(output: Path) -> Path:
+    return output.with_name(output.name + ".partial")
+
+
+@contextmanager
+def exclusive(lock: Path, output: Path) -> Iterator[None]:
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(lock, timeout=0):
+            yield
+    except Timeout:
+        raise InputError(f"Another command is writing {output}. Wait for it, or choose another output.") from None
+
+
+@contextmanager
+def job(worker: Worker[Item], items: Mapping[str, Item], contents: object, output: Path) -> Iterator[Outcome]:
+    """Do what is left of the work, and yield all its results to be written. `contents` is whatever else,
+    beyond the worker's record, must be unchanged for saved results to be reused.
+
+    Saved batches are removed only after the block has written its files, and only if nothing failed.
+    """
+    process, folder = this_process(), partial_folder(output)
+    ids = list(items)
+    key = fingerprint([worker.record.identity(), worker.record.inputs, contents, library_versions()])[:16]
+    with exclusive(folder / f"{process.number}.lock", output):
+        journal = folder / f"{key}.{process.number}.jsonl"
+        outcome = _gather(_work(worker, {key: items[key] for key in process.take(ids)}, journal), process)
+        outcome.values = {key: outcome.values[key] for key in ids if key in outcome.values}
+        worker.record.finish(len(outcome.values), outcome.seconds, process.of)
+        yield outcome
+    if process.number == 1 and not outcome.failures:
+        # Unfinished work of another model or setting stays, in case that run is taken up again.
+        for path in folder.glob(f"{key}.*"):
+            path.unlink()
+        if not any(folder.glob("*.jsonl")):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _work(worker: Worker[Item], items: Mapping[str, Item], journal: Path) -> Outcome:
+    outcome = Outcome()
+    with journal.open("a+b") as file:
+        file.seek(0)
+        for line in file:
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):  # A kill can cut the last line short.
+                seconds, values = msgspec.json.decode(line, type=tuple[float, dict[str, Any]])
+                outcome.values |= values
+                outcome.seconds += seconds
+        left = [item for key, item in items.items() if key not in outcome.values]
+        if done := len(items) - len(left):
+            note(f"Resuming: {done:,} of {len(items):,} are already done.")
+        clock = time.perf_counter()
+        with progress(worker.record.system, len(items), done) as advance:
+            for batch in worker.work(left):
+                seconds, clock = time.perf_counter() - clock, time.perf_counter()
+                values = {key: value for key, value in batch.items() if not isinstance(value, Failure)}
+                outcome.failures |= {key: value.reason for key, value in batch.items() if key not in values}
+                outcome.values |= values
+                outcome.seconds += seconds
+                file.write(b"\n" + msgspec.json.encode((seconds, values)))
+                file.flush()
+                advance(len(batch))
+    return outcome
+
+
+def _gather(own: Outcome, process: Shard) -> Outcome:
+    """Every process's results. They travel over the launcher's own connection, so no shared disk is needed."""
+    if process.of == 1:
+        return own
+    from datetime import timedelta
+
+    import torch.distributed as distributed
+
+    if not distributed.is_initialized():
+        distributed.init_process_group("gloo", timeout=timedelta(hours=24))
+    parts = [own] * process.of
+    distributed.all_gather_object(parts, own)
+    return Outcome(
+        {key: value for part in parts for key, value in part.values.items()},
+        {key: reason for part in parts for key, reason in part.failures.items()},
+        max(part.seconds for part in parts),
+    )

@@ -1,0 +1,70 @@
+"""Where a model runs, and a bf16 twin of it where the hardware multiplies bf16 natively."""
+
+import copy
+import os
+from typing import Any
+
+import torch
+from transformers import AttentionInterface, AttentionMaskInterface
+
+from spokenqa.errors import InputError, shown
+
+
+def choose_device(name: str | None) -> Any:
+    if name is None and torch.cuda.is_available():
+        name = f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
+    try:
+        return torch.empty(0, device=name or ("mps" if torch.backends.mps.is_available() else "cpu")).device
+    except (RuntimeError, AssertionError, ImportError):
+        raise InputError(f"The device {shown(name)} is not available here. Try cpu, cuda or mps.") from None
+
+
+def has_bf16(device: Any) -> bool:
+    """Emulated bf16 is slower than fp32, so it does not count."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(
+        device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )
+
+
+class _Bf16Linear(torch.nn.Module):
+    """On a CPU the weights are laid out once as oneDNN wants them, and not again on every call."""
+
+    def __init__(self, linear: Any) -> None:
+        super().__init__()
+        self.weight = linear.weight.detach().bfloat16()
+        self.bias = None if linear.bias is None else linear.bias.detach().bfloat16()
+        if self.weight.is_cpu:
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 1024)
+
+    def forward(self, values: Any) -> Any:
+        if values.is_cpu:
+            return torch.ops.mkldnn._linear_pointwise(values.bfloat16(), self.weight, self.bias, "none", [], "")
+        return torch.nn.functional.linear(values.bfloat16(), self.weight, self.bias)
+
+
+def _bf16_attention(module: Any, query: Any, key: Any, value: Any, mask: Any, scaling: Any = None, **_: Any) -> Any:
+    """One sequence at a time, so its scores stay in cache. On a CPU this beats the fused attention kernel."""
+    query = query * (scaling or query.size(-1) ** -0.5)
+    outputs = []
+    for row in range(len(query)):
+        scores = query[row] @ key[row].transpose(1, 2)
+        if mask is not None:
+            scores += mask[row].to(scores.dtype)
+        outputs.append((scores.softmax(-1) @ value[row]).transpose(0, 1))
+    return torch.stack(outputs), None
+
+
+AttentionInterface.register("spokenqa_bf16", _bf16_attention)
+AttentionMaskInterface.register("spokenqa_bf16", AttentionMaskInterface()["eager"])
+
+
+def bf16_twin(model: Any) -> Any:
+    """A copy whose encoder's linear layers run in bf16. Embeddings, norms and heads stay fp32 and are shared."""
+    shared = {id(tensor): tensor for tensor in (*model.parameters(), *model.buffers())}
+    linear = {id(m): _Bf16Linear(m) for m in model.base_model.modules() if type(m) is torch.nn.Linear}
+    twin = copy.deepcopy(model, shared | linear)
+    if next(model.parameters()).is_cpu:
+        twin.base_model.set_attn_implementation("spokenqa_bf16")
+    return twin

@@ -1,0 +1,173 @@
+"""A model's files, from a folder or from one commit on the Hub. Only data is fetched: never code, never pickles."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from spokenqa.errors import InputError, require, shown
+from spokenqa.files import file_checksum, fingerprint, read_text
+from spokenqa.run_record import RunRecord
+
+READER_FILE = "reader.json"
+"""Marks a checkpoint that `train` wrote, and holds its thresholds."""
+
+_SMALL = ["*.json", "*.txt", "*.model", "*.jinja"]
+_WEIGHTS = ["model*.safetensors", "heads.safetensors"]
+_SKIPPED = ["*/*", "adapter_config.json"]
+_SPEECH = {"whisper", "speech_to_text"}
+_ENCODERS = ("ForQuestionAnswering", "ForQuestionAnsweringSimple", "ForMaskedLM", "ForPreTraining", "Model")
+
+
+@contextmanager
+def _hub_errors(name: str, revision: str | None) -> Iterator[None]:
+    from huggingface_hub import errors
+
+    try:
+        yield
+    except errors.GatedRepoError:  # Before RepositoryNotFoundError, which it subclasses.
+        raise InputError(f"{name} is gated. Accept its terms on the Hub, then set HF_TOKEN.") from None
+    except errors.RepositoryNotFoundError:
+        raise InputError(f"{name} is not on the Hub, or is private. Check the id, or set HF_TOKEN.") from None
+    except errors.RevisionNotFoundError:
+        raise InputError(f"{name} has no revision {shown(revision)}.") from None
+    except errors.HFValidationError:
+        raise InputError(f"{shown(name)} is not a folder, a Hub id (owner/name) or a baseline.") from None
+    except (OSError, errors.HTTPError) as error:
+        cause = " ".join(str(error).split())[:160]
+        raise InputError(f"Could not get {name} from the Hub ({cause}). Check the id, or pass a folder.") from None
+
+
+@dataclass(frozen=True)
+class HubModel:
+    revision: str
+    parameters: int | None
+
+
+def hub_model(name: str, revision: str | None) -> HubModel:
+    """What the Hub says of a model, without downloading it."""
+    from huggingface_hub import model_info
+
+    with _hub_errors(name, revision):
+        info = model_info(name, revision=revision, timeout=30)
+    files = [file.rfilename for file in info.siblings or []]
+    if not any(file.startswith("model") and file.endswith(".safetensors") for file in files):
+        raise InputError(_no_safetensors(name))
+    return HubModel(str(info.sha), info.safetensors.total if info.safetensors else None)
+
+
+def _no_safetensors(name: str) -> str:
+    return f"{name} has no model.safetensors. Other weights can run code when loaded: convert them first."
+
+
+def _snapshot(name: str, revision: str | None, patterns: list[str]) -> Path:
+    from huggingface_hub import snapshot_download
+
+    with _hub_errors(name, revision):
+        return Path(
+            snapshot_download(
+                name, revision=revision, allow_patterns=patterns, ignore_patterns=_SKIPPED
+            )
+        )
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    name: str
+    folder: Path
+    revision: str | None = None
+    """None for a folder of the user's."""
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(read_text(self.folder / "config.json")))
+        except (ValueError, TypeError):
+            raise InputError(f"{self.name} is not a transformers model: it has no readable config.json.") from None
+
+    @property
+    def architecture(self) -> str:
+        return str((self.config.get("architectures") or ["Model"])[0])
+
+    @property
+    def kind(self) -> str:
+        """ "span", "generative", "speech" or "other". An encoder with no head counts as "span" until it is loaded."""
+        if self.config.get("model_type") in _SPEECH or self.architecture.endswith("ForCTC"):
+            return "speech"
+        if self.architecture.endswith(("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")):
+            return "generative"
+        return "span" if self.architecture.endswith(_ENCODERS) else "other"
+
+    def expect(self, kind: str, wanted: str) -> None:
+        if self.kind != kind:
+            raise InputError(f"{self.name} is the wrong kind of model ({self.architecture}): {wanted}.")
+
+    @cached_property
+    def weights(self) -> list[Path]:
+        """The safetensors files, downloaded now if they have not been."""
+        if self.revision:
+            _snapshot(self.name, self.revision, _WEIGHTS)
+        index = self.folder / "model.safetensors.index.json"
+        named = json.loads(read_text(index)).get("weight_map", {}).values() if index.is_file() else ()
+        found = sorted(self.folder.glob(_WEIGHTS[0]))
+        if not found or not set(named) <= {path.name for path in found} or "transformers_weights" in self.config:
+            raise InputError(_no_safetensors(self.name))
+        return found
+
+    def load(self, auto_class: str, **options: Any) -> tuple[Any, set[str]]:
+        """The model in fp32, and the names of the parameters that its files lack."""
+        assert self.weights
+        config = self.part("AutoConfig")
+        config._attn_implementation = None  # A config may name an attention kernel on the Hub, which is code.
+        options = {"dtype": "float32", "use_safetensors": True, "output_loading_info": True, **options}
+        model, info = self.part(auto_class, config=config, **options)
+        return model.eval(), set(info["missing_keys"])
+
+    def part(self, auto_class: str, **options: Any) -> Any:
+        """Load the tokenizer, processor or any other part."""
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            return getattr(transformers, auto_class).from_pretrained(self.folder, trust_remote_code=False, **options)
+        except Exception as error:  # Damaged files raise errors of many libraries, with no common base.
+            if "trust_remote_code" in str(error):
+                raise InputError(f"{self.name} needs its own code to load, and spokenqa runs none.") from None
+            raise InputError(f"Could not load {self.name}: {' '.join(str(error).split())[:200]}") from None
+
+    @cached_property
+    def checksum(self) -> str:
+        files = sorted(path for pattern in _SMALL + _WEIGHTS for path in self.folder.glob(pattern))
+        return fingerprint([(path.name, file_checksum(path)) for path in files])
+
+    def record(self, kind: str, model: Any, settings: dict[str, Any]) -> RunRecord:
+        import torch
+
+        device = next(model.parameters()).device
+        return RunRecord(
+            1,
+            self.name,
+            kind,
+            self.revision,
+            None if self.revision else self.checksum,
+            sum(parameter.numel() for parameter in model.parameters()),
+            settings,
+            device=torch.cuda.get_device_name(device) if device.type == "cuda" else device.type,
+        )
+
+
+def resolve(name: str, revision: str | None = None) -> ModelFiles:
+    """Fetches only the small files, so that a model of the wrong kind is refused before its weights come."""
+    require("models", "torch", "transformers")
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
+    if Path(name).is_dir():
+        if revision:
+            raise InputError(f"{name} is a folder, so it has no revisions. Leave out --revision.")
+        return ModelFiles(Path(name).resolve().name, Path(name))
+    folder = _snapshot(name, revision, _SMALL)
+    return ModelFiles(name, folder, folder.name)  # The Hub's cache names a snapshot after its commit.
