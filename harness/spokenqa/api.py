@@ -63,7 +63,7 @@ def compare(results: Mapping[str, Result]) -> Comparison:
 def questions(benchmark: PathLike, split: str = "dev", *, representation: str | None = None) -> list[dict[str, str]]:
     """The `id`, `question` and `context` of each question, without answers."""
     gold = benchmarks.load(benchmark, split, representation)
-    return [{"id": q.id, "question": q.question, "context": q.context} for q in gold.questions]
+    return [question.asked() for question in gold.questions]
 
 
 def load_dataset(benchmark: PathLike, split: str = "dev", *, representation: str | None = None) -> "datasets.Dataset":

@@ -18,7 +18,8 @@ def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], 
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     with Progress(*columns, TimeRemainingColumn(), console=console, speed_estimate_period=300) as bar:
-        task = bar.tasks[bar.add_task(label, total=total, completed=done)]
+        bar.add_task(label, total=total, completed=done)
+        (task,) = bar.tasks
 
         def advance(count: int) -> None:
             before = task.completed

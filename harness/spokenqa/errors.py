@@ -15,9 +15,9 @@ def shown(value: object) -> str:
     return text if len(text) <= 90 else text[:86] + "..."
 
 
-def some(ids: Collection[str]) -> str:
-    listed = ", ".join(map(shown, islice(ids, 3)))
-    return listed if len(ids) <= 3 else f"{listed} and {len(ids) - 3:,} more"
+def some(ids: Collection[str], most: int = 3) -> str:
+    listed = ", ".join(map(shown, islice(ids, most)))
+    return listed if len(ids) <= most else f"{listed} and {len(ids) - most:,} more"
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

@@ -31,6 +31,8 @@ class RunRecord(msgspec.Struct, omit_defaults=True):
     recogniser: "RunRecord | None" = None
     inputs: str | None = None
     """A fingerprint of the questions, the same in every shard."""
+    audio: str | None = None
+    """A fingerprint of the clips that were transcribed."""
     shard: str | None = None
     output_sha256: str | None = None
     device: str | None = None

@@ -9,7 +9,7 @@ import msgspec
 
 from spokenqa.benchmarks.types import AUDIO, MEETING, Gold
 from spokenqa.errors import InputError, some
-from spokenqa.files import fingerprint, pretty_json, write
+from spokenqa.files import file_checksum, fingerprint, pretty_json, write
 from spokenqa.jobs import Shard, job, this_process
 from spokenqa.predictions.file import ANSWER_COLUMNS, Predictions, read_header, read_predictions
 from spokenqa.predictions.records import read_records
@@ -79,6 +79,8 @@ def merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
     for path, record in zip(paths, records, strict=True):
         if not record.shard:
             raise InputError(f"{path} is not a shard. Make shards with --shard I/N.")
+        if record.output_sha256 != file_checksum(path):
+            raise InputError(f"{path} is not the file that its run record describes. Run that shard again.")
         if record.identity() != records[0].identity() or record.inputs != records[0].inputs:
             raise InputError(f"{path} and {paths[0]} come from different models, settings or questions.")
         shards.append(Shard.parse(record.shard))

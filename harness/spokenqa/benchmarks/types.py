@@ -29,6 +29,10 @@ class Question(msgspec.Struct, gc=False):
     judges: tuple[Answer, ...]
     labels: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
 
+    def asked(self) -> dict[str, str]:
+        """What a system is given."""
+        return {"id": self.id, "question": self.question, "context": self.context}
+
 
 @dataclass(frozen=True, eq=False)
 class Task:

@@ -24,7 +24,7 @@ _ENCODERS = ("ForQuestionAnswering", "ForQuestionAnsweringSimple", "ForMaskedLM"
 
 
 @contextmanager
-def _hub_errors(name: str, revision: str | None) -> Iterator[None]:
+def hub_errors(name: str, revision: str | None) -> Iterator[None]:
     from huggingface_hub import errors
 
     try:
@@ -52,7 +52,7 @@ def hub_model(name: str, revision: str | None) -> HubModel:
     """What the Hub says of a model, without downloading it."""
     from huggingface_hub import model_info
 
-    with _hub_errors(name, revision):
+    with hub_errors(name, revision):
         info = model_info(name, revision=revision, timeout=30)
     files = [file.rfilename for file in info.siblings or []]
     if not any(file.startswith("model") and file.endswith(".safetensors") for file in files):
@@ -67,7 +67,7 @@ def _no_safetensors(name: str) -> str:
 def _snapshot(name: str, revision: str | None, patterns: list[str]) -> Path:
     from huggingface_hub import snapshot_download
 
-    with _hub_errors(name, revision):
+    with hub_errors(name, revision):
         return Path(
             snapshot_download(
                 name, revision=revision, allow_patterns=patterns, ignore_patterns=_SKIPPED

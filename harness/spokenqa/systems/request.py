@@ -44,3 +44,12 @@ class Request:
     concurrency: int = 8
     timeout: float = 120
     retries: int = 4
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How a speech recogniser is run."""
+
+    beams: int | None = None
+    language: str = "en"
+    batch_size: int = 8

@@ -26,7 +26,7 @@ CHUNK = 64
 MARGIN_FACTOR = 6
 """A call is close within this many times the bf16 error that the model shows between its leading logits."""
 
-_CALIBRATION_WINDOWS = 6
+_CALIBRATION_WINDOWS = 8
 _FEW_QUESTIONS = 32  # Measuring the error would cost more than bf16 saves.
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384, "mps": 4096}
 

@@ -1,0 +1,3 @@
+import click
+
+demo, submit, check, build = (click.Command(n) for n in "abcd")

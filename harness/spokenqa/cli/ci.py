@@ -1,0 +1,3 @@
+import click
+
+ci = click.Command("ci")

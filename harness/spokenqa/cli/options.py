@@ -1,0 +1,115 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from spokenqa.console import note
+from spokenqa.errors import InputError, some
+
+if TYPE_CHECKING:
+    from spokenqa.benchmarks.types import Benchmark, Gold
+    from spokenqa.systems.request import Settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+COUNT = click.IntRange(min=1)
+
+
+def together(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def apply(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+benchmark = click.argument("benchmark")
+split = click.option("--split", default="dev", help="dev or test.")
+representation = click.option("--representation", help="MeeQA only: k1 (the default), k0, k2 or original.")
+protocol = click.option("--protocol", help="MeeQA: corrected (the default) or paper. HeySQuAD: squad or n-1.")
+ids = click.option("--ids", type=FILE, help="Only the questions whose ids this file lists.")
+limit = click.option("--limit", type=COUNT, help="Only the first N questions.")
+output = click.option("-o", "--output", type=FILE, required=True, help="The file to write.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+allow_missing = click.option("--allow-missing", is_flag=True, help="Score each missing prediction 0.")
+align = click.option("--align", is_flag=True, help="MeeQA: first move loose quotes onto the transcript.")
+transcripts = click.option("--transcripts", type=FILE, help="Your own {id: transcript} of the spoken questions.")
+similarity = click.option("--similarity", is_flag=True, help="Slice own transcripts by similarity (loads a model).")
+submissions = click.option("--submissions", type=FOLDER, default="submissions", help="The folder of entries.")
+shard = click.option("--shard", default="1/1", metavar="I/N", help="Do only this part. Join the parts with merge.")
+max_tokens = click.option("--max-tokens", type=int, help="Tokens in a window.  [default: 512]")
+
+model = together(
+    click.option("--revision", help="A branch, tag or commit of the Hub model."),
+    click.option("--precision", type=click.Choice(["auto", "fp32"]), default="auto", help="auto uses bf16 if it can."),
+    click.option("--device", help="cpu, cuda or mps.  [default: the best present]"),
+)
+reading = together(
+    max_tokens,
+    click.option("--max-answer-tokens", type=int, help="[default: MeeQA 200, HeySQuAD 30]"),
+    click.option("--windows", type=click.Choice(["first", "all"]), help="[default: MeeQA first, HeySQuAD all]"),
+    click.option("--overlap", type=int, help="Tokens that windows share.  [default: 128]"),
+    click.option("--abstain/--no-abstain", default=None, help="[default: where questions can be unanswerable]"),
+    click.option("--null-threshold", type=float, help='Abstain if "no answer" wins by this much.  [default: 0]'),
+)
+listening = together(
+    click.option("--audio", type=FOLDER, help="A folder of <question id>.wav|flac|mp3|ogg.  [default: the Hub's]"),
+    click.option("--beams", type=click.IntRange(1, 32), help="1 decodes greedily.  [default: 5]"),
+    click.option("--language", default="en", help="What a multilingual Whisper is told."),
+)
+
+
+def take_settings(options: dict[str, Any]) -> "Settings":
+    """Remove the reading options from `options`, and return them checked."""
+    import msgspec
+
+    from spokenqa.systems.request import Settings
+
+    chosen = {name: options.pop(name) for name in Settings.__struct_fields__ if name in options}
+    try:
+        return msgspec.convert(chosen, Settings)
+    except msgspec.ValidationError as error:
+        problem, _, name = str(error).partition(" - at `$.")
+        raise InputError(f"--{name.rstrip('`').replace('_', '-')}: {problem}.") from None
+
+
+def find_benchmark(name: str, split: str) -> "Benchmark":
+    from spokenqa import benchmarks
+
+    found = benchmarks.find(name)
+    if split.lower() in found.split_aliases:
+        note(f"{found.name} has one evaluation set: --split {split} is another name for {found.split(split)}.")
+    return found
+
+
+def load_gold(
+    name: str, split: str, representation: str | None = None, ids: Path | None = None, limit: int | None = None
+) -> "Gold":
+    from spokenqa import benchmarks
+
+    return narrow(benchmarks.load(find_benchmark(name, split), split, representation), ids, limit)
+
+
+def narrow(gold: "Gold", ids: Path | None, limit: int | None) -> "Gold":
+    from spokenqa.predictions.transcripts import read_ids
+
+    if ids:
+        gold = gold.subset(read_ids(ids))
+    return gold.subset(list(gold.by_id)[:limit]) if limit else gold
+
+
+def finish(path: Path, failures: Mapping[str, str]) -> None:
+    """Name what failed, and exit 1 if anything did."""
+    note(f"Wrote {path}.")
+    for reason in sorted(set(failures.values())):
+        failed = [key for key, why in failures.items() if why == reason]
+        note(f"Missing, {reason}: {some(failed, 20)}.")
+    if failures:
+        note(f"{len(failures):,} are missing from {path}. Run the same command again to retry only those.")
+        raise SystemExit(1)

@@ -1,0 +1,1 @@
+"""From sound to text: clips, recognisers and how close their transcripts are."""

@@ -1,0 +1,1 @@
+"""Fine-tune the papers' reference systems. Only the train command imports this."""

@@ -1,0 +1,95 @@
+"""What a model trains on, what is held out from it, and which evaluation splits it thereby sees."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from spokenqa import benchmarks
+from spokenqa.benchmarks.types import MEETING, Benchmark, Gold, Question
+from spokenqa.errors import InputError
+from spokenqa.predictions.transcripts import read_transcripts
+from spokenqa_metrics.judging import is_answerable
+
+
+@dataclass(frozen=True)
+class Data:
+    stages: list[list[Question]]
+    held_out: Gold | None
+    description: str
+    trained_on: list[str]
+    tuned_on: list[str]
+
+
+def _is_test(benchmark: Benchmark, split: str) -> bool:
+    return "test" in (split, *(alias for alias, to in benchmark.split_aliases.items() if to == split))
+
+
+def _source(name: str, split: str, representation: str | None) -> Gold:
+    benchmark = benchmarks.find(name)
+    if benchmark.name not in benchmarks.BENCHMARKS:
+        return benchmarks.load(benchmark)
+    if split == "train":
+        return benchmarks.load_train(benchmark, representation)
+    if _is_test(benchmark, benchmark.split(split)):
+        raise InputError(f"{benchmark.name} {split} is a test set, and spokenqa does not train on those.")
+    return benchmarks.load(benchmark, split, representation)
+
+
+def splits_seen(questions: Sequence[Question], benchmark: Benchmark) -> list[str]:
+    """The public evaluation splits that share ids with these questions. A file's name proves nothing."""
+    ids, seen = {question.id for question in questions}, []
+    for other in benchmarks.BENCHMARKS.values():
+        for split in other.splits if other.trainable and other.task is benchmark.task else ():
+            if shared := len(ids & benchmarks.load(other, split).by_id.keys()):
+                if _is_test(other, split):
+                    raise InputError(f"The data holds {shared:,} test questions of {other.name}. Take them out.")
+                seen.append(f"{other.name}.{split}")
+    return seen
+
+
+def gather(
+    benchmark: Benchmark,
+    stages: Sequence[Sequence[str]],
+    split: str,
+    representation: str | None,
+    transcripts: Path | None,
+    holdout: float | None,
+) -> Data:
+    """`stages` are trained in turn, and the sets within one are mixed."""
+    sets = [[_source(name, split, representation) for name in stage] for stage in stages]
+    everything = [gold for stage in sets for gold in stage]
+    if odd := [gold for gold in everything if gold.task is not benchmark.task]:
+        raise InputError(f"{odd[0].benchmark.dataset.title} is not in the format of {benchmark.name}.")
+    # Transcripts replace the questions of the last set named.
+    heard: Mapping[str, str] = read_transcripts(transcripts, everything[-1]) if transcripts else {}
+    last = [msgspec.structs.replace(q, question=heard.get(q.id, q.question)) for q in everything[-1].questions]
+    lists = [[gold.questions for gold in stage] for stage in sets]
+    lists[-1][-1] = last
+    questions = [[question for part in stage for question in part] for stage in lists]
+    splits_seen([question for stage in questions for question in stage], benchmark)
+
+    held_out, decides = None, any(not is_answerable(q.judges) for q in last) or benchmark.task is MEETING
+    if holdout is None and split == "train" and everything[-1].benchmark.trainable and len(benchmark.splits) > 1:
+        held_out = benchmarks.load(benchmark, "dev", representation)  # As in the paper.
+    elif holdout or (holdout is None and decides):
+        groups = sorted({question.group for question in last})
+        kept = set(random.Random(0).sample(groups, max(1, round(len(groups) * (holdout or 0.2)))))
+        held_out = Gold(benchmark, "held-out", representation, [q for q in last if q.group in kept], "")
+        questions = [[question for question in stage if question.group not in kept] for stage in questions]
+    if not all(questions):
+        raise InputError(f"No {benchmark.task.groups} are left to train on. Lower --holdout, or give more data.")
+
+    def title(gold: Gold) -> str:
+        return str(gold) if gold.benchmark.name in benchmarks.BENCHMARKS else gold.benchmark.dataset.title
+
+    description = ", then ".join(" and ".join(map(title, stage)) for stage in sets)
+    return Data(
+        questions,
+        held_out,
+        description + (f" (questions from {transcripts.name})" if transcripts else ""),
+        splits_seen([question for stage in questions for question in stage], benchmark),
+        splits_seen(held_out.questions, benchmark) if held_out else [],
+    )

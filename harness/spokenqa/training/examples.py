@@ -1,0 +1,54 @@
+"""Questions as training examples: their windows, and each judge's target in each."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+
+from spokenqa.benchmarks.types import MEETING, Question, Task
+from spokenqa.systems.windows import Window, Windower
+from spokenqa.training.loss import NO_SPAN, Targets
+from spokenqa_metrics.answers import Offsets, locate
+
+Row = tuple[int, int, int]
+"""Start token, end token and whether there is an answer."""
+
+
+class Examples:
+    """Windows are cut when a batch needs them, so memory holds only the text."""
+
+    def __init__(self, windower: Windower, task: Task) -> None:
+        self.windower, self.task = windower, task
+
+    def encode(self, question: Question) -> "Encoded":
+        # Every MeeQA judge counts, and a multi-span answer by its first span. SQuAD trains on its first answer.
+        judges = question.judges if self.task is MEETING else question.judges[:1] or ((),)
+        spans = [locate(question.context, answer)[0] if answer else None for answer in judges]
+        windows = self.windower.cut(question)
+        rows: list[list[Row]] = [[] for _ in windows]
+        beyond = 0
+        for span in spans:
+            found = [window.tokens(span) if isinstance(span, Offsets) else None for window in windows]
+            lost = span is not None and not any(found)
+            beyond += lost
+            for window, tokens, targets in zip(windows, found, rows, strict=True):
+                targets.append((NO_SPAN, NO_SPAN, 1) if lost else (*tokens, 1) if tokens else (window.null, window.null, 0))
+        return Encoded(windows, rows, beyond)
+
+    def collate(self, questions: Sequence[Question]) -> dict[str, Any]:
+        encoded = [self.encode(question) for question in questions]
+        windows = [window for item in encoded for window in item.windows]
+        rows = [(i, *row) for i, targets in enumerate(r for item in encoded for r in item.rows) for row in targets]
+        inputs = {name: torch.from_numpy(array) for name, array in self.windower.batch(windows).items()}
+        return {**inputs, "targets": torch.tensor(rows).T.contiguous()}
+
+
+class Encoded(NamedTuple):
+    windows: list[Window]
+    rows: list[list[Row]]
+    beyond: int
+    """How many judges' answers no window holds."""
+
+
+def unpack(batch: dict[str, Any]) -> tuple[dict[str, Any], Targets]:
+    return {name: value for name, value in batch.items() if name != "targets"}, Targets(*batch["targets"])

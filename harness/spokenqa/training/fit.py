@@ -1,0 +1,109 @@
+"""One stage of training on transformers' Trainer, resumable after a kill."""
+
+import shutil
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+
+from spokenqa.benchmarks.types import Question
+from spokenqa.console import progress
+from spokenqa.systems.hardware import has_bf16
+from spokenqa.systems.reader import Reader
+from spokenqa.training.examples import Examples, unpack
+from spokenqa.training.loss import Weights, row_losses
+
+_WHOLE = "whole"  # Written last, so that a checkpoint cut short by a kill is never read.
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The defaults are the papers'. A batch counts questions."""
+
+    weights: Weights | None = field(default_factory=Weights)
+    epochs: float = 2
+    batch_size: int = 8
+    learning_rate: float = 3e-5
+    warmup: float = 0.0
+    seed: int = 0
+    precision: str = "auto"
+
+
+class _Progress(TrainerCallback):
+    def __init__(self, label: str, save_seconds: float) -> None:
+        self.label, self.save_seconds, self.saved = label, save_seconds, time.monotonic()
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self.bar = progress(self.label, state.max_steps, state.global_step)
+        self.advance = self.bar.__enter__()
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self.advance(1)
+        # Processes must agree on when to save, so several of them count steps and not seconds.
+        due = state.global_step % 500 == 0 if args.world_size > 1 else time.monotonic() - self.saved > self.save_seconds
+        control.should_save = due or state.global_step == state.max_steps
+
+    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        args.distributed_state.wait_for_everyone()
+        self.saved = time.monotonic()
+        if state.is_world_process_zero:
+            latest = Path(args.output_dir) / f"checkpoint-{state.global_step}"
+            (latest / _WHOLE).touch()
+            for older in set(latest.parent.glob("checkpoint-*")) - {latest}:
+                (older / _WHOLE).unlink(missing_ok=True)
+                shutil.rmtree(older)
+
+    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self.bar.__exit__(None, None, None)
+
+
+class _ReaderTrainer(Trainer):
+    weights: Weights | None
+
+    def compute_loss(self, model: Any, inputs: dict[str, Any], *_: Any, **__: Any) -> Any:
+        tensors, targets = unpack(inputs)
+        return row_losses(model(**tensors), tensors["attention_mask"], targets, self.weights).mean()
+
+
+def fit(
+    reader: Reader,
+    examples: Examples,
+    questions: Sequence[Question],
+    recipe: Recipe,
+    device: Any,
+    folder: Path,
+    save_seconds: float,
+) -> None:
+    arguments = TrainingArguments(
+        output_dir=str(folder),
+        num_train_epochs=recipe.epochs,
+        per_device_train_batch_size=recipe.batch_size,
+        learning_rate=recipe.learning_rate,
+        warmup_steps=recipe.warmup,
+        seed=recipe.seed,
+        bf16=recipe.precision == "auto" and has_bf16(device),
+        use_cpu=device.type == "cpu",
+        dataloader_pin_memory=device.type == "cuda",
+        ddp_find_unused_parameters=False,
+        remove_unused_columns=False,
+        save_strategy="no",
+        logging_strategy="no",
+        disable_tqdm=True,
+        report_to="none",
+    )
+    if arguments.n_gpu > 1:
+        arguments._n_gpu = 1  # DataParallel would split windows from their targets. Several GPUs take a launcher.
+    if arguments.bf16 and device.type == "cpu":  # With dropout, the CPU's fused attention falls back to fp32.
+        reader.base_model.set_attn_implementation("eager")
+    reader.heads.has_answer.requires_grad_(recipe.weights is not None)
+    callback = _Progress(f"Training, {folder.name}", save_seconds)
+    trainer = _ReaderTrainer(reader, arguments, examples.collate, questions, callbacks=[callback])
+    trainer.weights = recipe.weights
+    trainer.remove_callback(PrinterCallback)
+    saved = [mark.parent for mark in folder.glob(f"checkpoint-*/{_WHOLE}")]
+    latest = max(saved, key=lambda path: int(path.name.partition("-")[2]), default=None)
+    trainer.train(resume_from_checkpoint=latest and str(latest))
+    trainer.accelerator.unwrap_model(reader, keep_fp32_wrapper=False).eval()

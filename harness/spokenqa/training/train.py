@@ -1,0 +1,109 @@
+"""The whole of `spokenqa train`: fit each stage, tune the decision, and write a checkpoint with its card."""
+
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import msgspec
+import yaml
+from transformers import set_seed
+
+from spokenqa.benchmarks.types import Benchmark
+from spokenqa.console import note
+from spokenqa.errors import InputError
+from spokenqa.files import fingerprint
+from spokenqa.jobs import exclusive, partial_folder, this_process
+from spokenqa.systems.decoding import Decision
+from spokenqa.systems.hardware import choose_device
+from spokenqa.systems.model_files import ModelFiles, resolve
+from spokenqa.systems.reader import ReaderCard, load_reader, read_card
+from spokenqa.systems.request import Request, Settings
+from spokenqa.systems.windows import Windower
+from spokenqa.training.data import Data
+from spokenqa.training.examples import Examples
+from spokenqa.training.fit import Recipe, fit
+from spokenqa.training.tuning import tune
+
+
+def train(
+    benchmark: Benchmark,
+    representation: str | None,
+    data: Data,
+    request: Request,
+    recipe: Recipe,
+    output: Path,
+    save_seconds: float = 120,
+) -> ReaderCard | None:
+    """Returns the card in the process that wrote the checkpoint. With no epochs, only the decision is tuned."""
+    if output.exists() and (output.is_file() or any(output.iterdir())):
+        raise InputError(f"{output} already exists and is not an empty folder. Choose another, or remove it.")
+    files = resolve(request.system, request.revision)
+    if files.kind in ("generative", "speech"):
+        files.expect("span", "train takes a text encoder")
+    earlier = read_card(files)
+    has_head = recipe.weights is not None if recipe.epochs else bool(earlier and earlier.decision.tau1 is not None)
+    if not recipe.epochs and not (data.held_out and (earlier or "QuestionAnswering" in files.architecture)):
+        raise InputError("With --epochs 0 only thresholds are tuned, which takes a span model and held-out questions.")
+    set_seed(recipe.seed)
+    device = choose_device(request.device)
+    reader, tokenizer = load_reader(files).to(device), files.part("AutoTokenizer")
+    positions = getattr(reader.config, "max_position_embeddings", None)
+    windower = Windower(tokenizer, positions, benchmark.task, request.settings)
+    examples = Examples(windower, benchmark.task)
+    stages = data.stages if recipe.epochs else []
+    beyond = sum(examples.encode(question).beyond for stage in stages for question in stage)
+    note(f"{sum(map(len, stages)):,} training questions. {beyond:,} answers lie beyond the window and add no span loss.")
+
+    start = {"model": files.name, "revision": files.revision or files.checksum}
+    process, work = this_process(), partial_folder(output.resolve())
+    key = fingerprint([start, asdict(recipe), windower.settings(), stages, process.of])[:16]
+    with exclusive(work / f"{process.number}.lock", output):
+        for number, stage in enumerate(stages, 1):
+            fit(reader, examples, stage, recipe, device, work / key / f"stage-{number}", save_seconds)
+        if process.number > 1:
+            return None
+        decision, f1 = Decision(benchmark.task.max_answer_tokens, False), None
+        if data.held_out:
+            decision, f1 = tune(reader, windower, data.held_out, has_head)
+        elif has_head:
+            decision = Decision(decision.max_answer_tokens, True, tau1=0.6, tau2=0.8)  # From the paper's grid.
+        before = f"{earlier.training_data}; then " if earlier else f"{files.name}, "
+        card = ReaderCard(
+            1,
+            benchmark.task.name,
+            representation,
+            msgspec.convert(windower.settings(), Settings),
+            decision,
+            before + (f"fine-tuned on {data.description}" if stages else f"thresholds tuned on {data.description}"),
+            sorted({*(data.trained_on if stages else ()), *(earlier.trained_on if earlier else ())}),
+            sorted({*data.tuned_on, *(earlier.tuned_on if earlier else ())}),
+            {
+                **start,
+                **asdict(recipe),
+                "questions": [len(stage) for stage in stages],
+                "answers_beyond_window": beyond,
+                "held_out_questions": len(data.held_out.questions) if data.held_out else 0,
+                "held_out_f1": f1,
+            },
+        )
+        finished = work / key / "finished"
+        reader.save(finished, card)
+        tokenizer.save_pretrained(finished)
+        (finished / "README.md").write_text(_model_card(files, benchmark, card), "utf-8")
+        finished.replace(output)
+    shutil.rmtree(work / key)
+    if not any(path.is_dir() for path in work.iterdir()):
+        shutil.rmtree(work)
+    return card
+
+
+def _model_card(files: ModelFiles, benchmark: Benchmark, card: ReaderCard) -> str:
+    base = {"base_model": files.name} if files.revision else {}
+    metadata = {"language": "en", "pipeline_tag": "question-answering", "tags": ["spokenqa"], **base}
+    details = yaml.safe_dump(msgspec.to_builtins(card), sort_keys=False, allow_unicode=True)
+    return (
+        f"---\n{yaml.safe_dump(metadata)}---\n\n# A span reader trained with spokenqa\n\n"
+        "The encoder loads with `AutoModel`. Its heads are in `heads.safetensors` and its thresholds in "
+        f"`reader.json`. To run it:\n\n    spokenqa run {benchmark.name} THIS_MODEL -o predictions.json\n\n"
+        f"## How it was made\n\n```yaml\n{details}```\n"
+    )
