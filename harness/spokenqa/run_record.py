@@ -24,9 +24,9 @@ class RunRecord(msgspec.Struct, omit_defaults=True):
     weights_sha256: str | None = None
     """The checksum of a model that came from a folder."""
     parameters: int | None = None
-    settings: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies it)
-    trained_on: list[str] = []  # noqa: RUF012
-    tuned_on: list[str] = []  # noqa: RUF012
+    settings: dict[str, Any] = {}
+    trained_on: list[str] = []
+    tuned_on: list[str] = []
     training_data: str | None = None
     recogniser: "RunRecord | None" = None
     inputs: str | None = None
@@ -38,7 +38,7 @@ class RunRecord(msgspec.Struct, omit_defaults=True):
     device: str | None = None
     close_calls: dict[str, float] | None = None
     hardware: str | None = None
-    libraries: dict[str, str] = {}  # noqa: RUF012
+    libraries: dict[str, str] = {}
     questions: int = 0
     questions_per_second: float = 0.0
     reproduced_by: str | None = None
@@ -50,7 +50,9 @@ class RunRecord(msgspec.Struct, omit_defaults=True):
 
     def finish(self, questions: int, seconds: float, processes: int) -> None:
         self.questions, self.questions_per_second = questions, round(questions / max(seconds, 1e-6), 2)
-        self.hardware = f"{_processor()}, {os.cpu_count()} cores" + (f", {processes} processes" if processes > 1 else "")
+        self.hardware = f"{_processor()}, {os.cpu_count()} cores" + (
+            f", {processes} processes" if processes > 1 else ""
+        )
         self.libraries = library_versions()
 
 

@@ -106,7 +106,9 @@ def merge_predictions(paths: Sequence[Path], benchmark: str | None = None) -> tu
     parts = [read_predictions(p, benchmark or header.benchmark, header.split, header.representation) for p in paths]
     for part, shard in zip(parts, shards, strict=True):
         if wrong := set(shard.take(list(part.gold.by_id))) ^ set(part.answers):
-            raise InputError(f"{part.name} does not hold the ids of shard {shard}: {some(sorted(wrong))}. Run it again.")
+            raise InputError(
+                f"{part.name} does not hold the ids of shard {shard}: {some(sorted(wrong))}. Run it again."
+            )
     answers = {key: answer for part in parts for key, answer in part.answers.items()}
     heard = {key: text for part in parts for key, text in (part.transcripts or {}).items()}
     return replace(parts[0], answers=answers, transcripts=heard or None, shard=None), record

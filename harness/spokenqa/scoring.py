@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from spokenqa.benchmarks.types import AUDIO, MEETING, Gold
+from spokenqa.benchmarks.types import MEETING, Gold
 from spokenqa.predictions.file import Predictions
 from spokenqa_metrics import METRIC_VERSION
 from spokenqa_metrics.answers import answer_text
@@ -93,13 +93,18 @@ class Result:
         return [own.get(key, "") for key in self.gold.by_id] if own else None
 
     @cached_property
+    def word_errors(self) -> WordErrors | None:
+        """The errors in the transcripts that this system read, where those are known."""
+        if self.heard:
+            return WordErrors(self.gold.typed, self.heard)
+        return self.gold.word_errors if "wer_band" in self.gold.slices_for(self.input) else None
+
+    @cached_property
     def masks(self) -> Slices:
         """The slices. Those by transcription quality always describe what this system heard."""
-        if self.input != AUDIO:
-            return self.gold.slices
-        masks = {name: values for name, values in self.gold.slices.items() if name not in ("wer_band", "similarity")}
-        if self.heard:
-            masks["wer_band"] = WordErrors(self.gold.typed, self.heard).bands()
+        masks = dict(self.gold.slices_for(self.input))
+        if self.heard and self.word_errors:
+            masks["wer_band"] = self.word_errors.bands()
             if self.embed:
                 from spokenqa.speech.similarity import cosines
 

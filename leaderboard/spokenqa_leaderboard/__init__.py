@@ -1,0 +1,1 @@
+"""Scored entries in, static site out."""

@@ -59,8 +59,7 @@ class Scores:
 
     def by_slice(self, slices: Slices) -> dict[str, dict[str, Summary]]:
         return {
-            name: dict(zip(masks, self.summarise(list(masks.values())), strict=True))
-            for name, masks in slices.items()
+            name: dict(zip(masks, self.summarise(list(masks.values())), strict=True)) for name, masks in slices.items()
         }
 
     def squad_keys(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The two gold formats: MeeQA's one row per judge, and SQuAD's articles of paragraphs."""
 
+import codecs
 import re
 import zipfile
 import zlib
@@ -89,7 +90,7 @@ def passage_question(key: str, question: str, context: str, answers: Iterable[tu
 def read_gold(path: Path, task: Task | None = None) -> tuple[list[Question], Task]:
     """Read a JSON file, or a zip that holds one. Without `task`, the file's shape decides."""
     data = memoryview(_unzip(path) if path.suffix.lower() == ".zip" else read_bytes(path, MAX_GOLD))
-    if data[:3] == b"\xef\xbb\xbf":
+    if bytes(data[:3]) == codecs.BOM_UTF8:
         data = data[3:]
     if task is None:
         task = PASSAGE if any(item.paragraphs is not None for item in _decode(data, _Probe, path)) else MEETING
@@ -98,7 +99,10 @@ def read_gold(path: Path, task: Task | None = None) -> tuple[list[Question], Tas
     else:
         questions = [
             passage_question(
-                str(qa.id), qa.question, part.context, [(a.text, a.answer_start) for a in qa.answers if not qa.is_impossible]
+                str(qa.id),
+                qa.question,
+                part.context,
+                [(a.text, a.answer_start) for a in qa.answers if not qa.is_impossible],
             )
             for article in _decode(data, _Article, path)
             for part in article.paragraphs
@@ -163,7 +167,7 @@ def _meeting_question(key: str, rows: list[_Row], path: Path) -> Question:
     meeting = _MEETING.match(key)
     found = [answer for answer in judges if answer]
     labels = {
-        "corpus": meeting and meeting.lastgroup or "other",
+        "corpus": (meeting and meeting.lastgroup) or "other",
         "yes_no": _majority([row.yes_no for row in rows]),
         "self_contained": _majority([row.self_contained for row in rows]),
         "comprehensible": _majority([row.comprehensible for row in rows]),

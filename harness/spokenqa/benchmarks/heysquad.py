@@ -7,8 +7,9 @@ from pathlib import Path
 from spokenqa.benchmarks.download import Repository
 from spokenqa.benchmarks.formats import read_gold
 from spokenqa.benchmarks.slices import as_asked, spoken_slices, type_slices
-from spokenqa.benchmarks.types import PASSAGE, Benchmark, Collected, Gold, Loaded
+from spokenqa.benchmarks.types import PASSAGE, Benchmark, Gold, Loaded
 from spokenqa.files import file_checksum
+from spokenqa_leaderboard.model import DataSet
 from spokenqa_metrics.scores import Slices
 from spokenqa_metrics.transcription import similarity_slices
 
@@ -20,7 +21,7 @@ _SHA256 = {
     "human-transcribed": "9e2e1e19489f086a3a7472542931e46117dd35b35d7aaa81e98c4048c2b0b06a",
 }
 
-DATASET = Collected(
+DATASET = DataSet(
     key="heysquad",
     title="HeySQuAD",
     about="SQuAD questions read aloud by people and by a synthetic voice, then transcribed by a speech "

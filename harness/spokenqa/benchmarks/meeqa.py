@@ -3,8 +3,9 @@
 from spokenqa.benchmarks.download import Repository
 from spokenqa.benchmarks.formats import read_gold
 from spokenqa.benchmarks.slices import label_slices
-from spokenqa.benchmarks.types import MEETING, Benchmark, Collected, Loaded
+from spokenqa.benchmarks.types import MEETING, Benchmark, Loaded
 from spokenqa.files import file_checksum
+from spokenqa_leaderboard.model import DataSet
 
 REPOSITORY = Repository("reutapel", "MeeQA", "7b9a6c43eef4e0830336862ffc19b48ff52615a6")
 
@@ -25,12 +26,12 @@ _SHA256 = {
     ("original", "test"): "ce151ef0f574e7254e630f113260449f998444183a7eb45f563b941cef596b05",
 }
 
-DATASET = Collected(
+DATASET = DataSet(
     key="meeqa",
     title="MeeQA",
     about="Questions that people asked in real meetings. A system marks the answer in the transcript that "
     "follows, or says that nobody gave one. Up to three judges answered each question.",
-    credit="Collected by Apel, Braude, Kantor and Kolman and labelled by their judges, from the AMI and ICSI "
+    credit="DataSet by Apel, Braude, Kantor and Kolman and labelled by their judges, from the AMI and ICSI "
     "corpora, FOMC transcripts and public board meetings. It states no licence, so its text is not republished.",
     citation="""@misc{apel2023meeqa,
   title = {{MeeQA}: Natural Questions in Meeting Transcripts},

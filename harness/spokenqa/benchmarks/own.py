@@ -4,8 +4,9 @@ from pathlib import Path
 
 from spokenqa.benchmarks.formats import read_gold
 from spokenqa.benchmarks.slices import as_asked, label_slices, type_slices
-from spokenqa.benchmarks.types import MEETING, Benchmark, Collected
+from spokenqa.benchmarks.types import MEETING, Benchmark
 from spokenqa.files import fingerprint
+from spokenqa_leaderboard.model import DataSet
 
 
 def own_benchmark(path: Path) -> Benchmark:
@@ -15,7 +16,7 @@ def own_benchmark(path: Path) -> Benchmark:
     loaded = questions, fingerprint(questions)
     return Benchmark(
         name,
-        Collected(name, path.name, open_text=True),
+        DataSet(name, path.name, open_text=True),
         task,
         lambda split, representation: loaded,
         input="own",

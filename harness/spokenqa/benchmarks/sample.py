@@ -6,12 +6,13 @@ from pathlib import Path
 
 from spokenqa.benchmarks.formats import read_gold
 from spokenqa.benchmarks.slices import as_asked, label_slices, spoken_slices, type_slices
-from spokenqa.benchmarks.types import MEETING, PASSAGE, Benchmark, Collected, Gold, Loaded
+from spokenqa.benchmarks.types import MEETING, PASSAGE, Benchmark, Gold, Loaded
 from spokenqa.files import fingerprint
+from spokenqa_leaderboard.model import DataSet
 
-FOLDER = Path(__file__).with_name("sample")
+FOLDER = Path(__file__).with_name("sample_data")
 
-_MEETINGS = Collected(
+_MEETINGS = DataSet(
     key="sample-meetings",
     title="Invented meetings",
     about="An invented sample in MeeQA's format. Its scores show how spokenqa works and mean nothing else.",

@@ -2,7 +2,7 @@
 
 from spokenqa.benchmarks.types import Gold
 from spokenqa_metrics.scores import Slices, slice_masks
-from spokenqa_metrics.transcription import WordErrors, question_types
+from spokenqa_metrics.transcription import question_types
 
 
 def label_slices(gold: Gold) -> Slices:
@@ -22,7 +22,7 @@ def type_slices(gold: Gold) -> Slices:
 
 
 def spoken_slices(gold: Gold) -> Slices:
-    return {**type_slices(gold), "wer_band": WordErrors(gold.typed, as_asked(gold)).bands()}
+    return {**type_slices(gold), "wer_band": gold.word_errors.bands()}
 
 
 def typed_labels(gold: Gold) -> list[str]:

@@ -9,12 +9,14 @@ import msgspec
 
 from spokenqa.errors import InputError, some, unknown
 from spokenqa.files import fingerprint
+from spokenqa_leaderboard.model import DataSet
 from spokenqa_metrics.answers import Answer
 from spokenqa_metrics.judging import Scorer, is_answerable
 from spokenqa_metrics.meeting import Corrected, Paper
 from spokenqa_metrics.resampling import Resampler
 from spokenqa_metrics.scores import Judge, Slices
 from spokenqa_metrics.squad import Squad, SquadLeaveOneOut
+from spokenqa_metrics.transcription import WordErrors
 
 AUDIO = "audio"
 """The input of a system that made its own use of the audio."""
@@ -27,7 +29,7 @@ class Question(msgspec.Struct, gc=False):
     group: str
     """The meeting or passage. Intervals resample these."""
     judges: tuple[Answer, ...]
-    labels: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
+    labels: dict[str, str] = {}
 
     def asked(self) -> dict[str, str]:
         """What a system is given."""
@@ -63,20 +65,6 @@ PASSAGE = Task(
 )
 
 
-@dataclass(frozen=True)
-class Collected:
-    """A data set's name and terms. Benchmarks that share one ask the same questions and share a table."""
-
-    key: str
-    title: str
-    about: str = ""
-    credit: str = ""
-    citation: str = ""
-    open_text: bool = False
-    """Whether its licence lets a site or a stored entry hold its text."""
-    invented: bool = False
-
-
 Loaded = tuple[list[Question], str]
 """Questions, and a checksum of the data that they came from."""
 
@@ -84,7 +72,8 @@ Loaded = tuple[list[Question], str]
 @dataclass(frozen=True, eq=False)
 class Benchmark:
     name: str
-    dataset: Collected
+    dataset: DataSet
+    """Benchmarks that share one ask the same questions, and stand side by side in one table."""
     task: Task
     read: Callable[[str, str | None], Loaded]
     """Takes a split and a representation."""
@@ -153,6 +142,14 @@ class Gold:
     def slices(self) -> Slices:
         return self.benchmark.slices(self) if self.benchmark.slices else {}
 
+    def slices_for(self, given: str) -> Slices:
+        """Slices by the quality of the released transcripts say nothing of a system that did not read them."""
+        return {k: v for k, v in self.slices.items() if given != AUDIO or k not in ("wer_band", "similarity")}
+
+    @cached_property
+    def word_errors(self) -> WordErrors:
+        return WordErrors(self.typed, [question.question for question in self.questions])
+
     @cached_property
     def typed(self) -> list[str]:
         if not self.benchmark.typed:
@@ -161,7 +158,7 @@ class Gold:
 
     @property
     def subset_tag(self) -> str | None:
-        return self.whole and f"{len(self.questions)}-{fingerprint(sorted(self.by_id))[:8]}"
+        return f"{len(self.questions)}-{fingerprint(sorted(self.by_id))[:8]}" if self.whole else None
 
     def judge(self, protocol: str) -> Judge:
         if protocol not in self._judges:

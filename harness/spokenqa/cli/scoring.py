@@ -95,11 +95,11 @@ def compare(
     from spokenqa.files import pretty_json
     from spokenqa.predictions.transcripts import read_ids
     from spokenqa.reports.comparison import export_comparison, print_comparison
-    from spokenqa.scoring import evaluate
+    from spokenqa.scoring import Result, evaluate
     from spokenqa.submissions.entries import named_predictions
 
     found, subset = options.find_benchmark(benchmark, split), read_ids(ids) if ids else None
-    results = {}
+    results: dict[str, Result] = {}
     for name in systems:
         read = named_predictions(name, submissions, found, split, representation, subset)
         results[name if name not in results else f"{name} ({len(results) + 1})"] = evaluate(

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from spokenqa.benchmarks.formats import check_ids, gold_answer, passage_question
-from spokenqa.benchmarks.types import MEETING, PASSAGE, Benchmark, Collected, Question
+from spokenqa.benchmarks.types import MEETING, PASSAGE, Benchmark, Question
 from spokenqa.predictions.file import read_predictions
 from spokenqa.scoring import evaluate
+from spokenqa_leaderboard.model import DataSet
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -20,7 +21,7 @@ def score_rows(predictions: Rows, references: Rows, protocol: str | None) -> dic
     questions = [_question(row) for row in references]
     check_ids(questions, "the references")
     task = MEETING if "judges" in references[0] else PASSAGE
-    benchmark = Benchmark("references", Collected("", ""), task, lambda *_: (questions, ""), input="own")
+    benchmark = Benchmark("references", DataSet("", ""), task, lambda *_: (questions, ""), input="own")
     result = evaluate(read_predictions(predictions, benchmark), protocol)
     return {**result.scores.squad_keys(), "unplaced": result.unplaced}
 

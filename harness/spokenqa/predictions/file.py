@@ -45,6 +45,8 @@ class Predictions:
     transcripts: Mapping[str, str] | None = None
     """The questions as the system heard them, if it made its own use of the audio."""
     shard: str | None = None
+    described: bool = False
+    """Whether the file itself said what it answers."""
 
     @property
     def missing(self) -> list[str]:
@@ -74,7 +76,14 @@ class Predictions:
         gold = self.gold
         subset = list(gold.by_id) if gold.whole else None
         header = Header(
-            FORMAT, gold.benchmark.name, gold.split, gold.representation, self.input, self.aligned, subset, self.shard
+            FORMAT,
+            gold.benchmark.name,
+            gold.split,
+            gold.representation,
+            self.input,
+            self.aligned,
+            subset,
+            self.shard,
         )
         tables = {"predictions": {key: plain_answer(self.answers[key]) for key in gold.by_id if key in self.answers}}
         if self.transcripts is not None:
@@ -143,6 +152,7 @@ def read_predictions(
         ignored,
         read_transcripts(heard, gold, required=answers) if heard else None,
         header.shard if header else None,
+        header is not None,
     )
 
 
@@ -157,4 +167,6 @@ def _check_fit(header: Header, name: str, benchmark: Benchmark, split: str, repr
     if representation is not None and benchmark.representation(representation) != its:
         raise InputError(f"{name} answers the {its} representation, not {representation}. Leave out --representation.")
     if header.input != benchmark.input and not (header.input == AUDIO and benchmark.typed):
-        raise InputError(f"{name} says that its input was {shown(header.input)}. {benchmark.name} gives {benchmark.input}.")
+        raise InputError(
+            f"{name} says that its input was {shown(header.input)}. {benchmark.name} gives {benchmark.input}."
+        )

@@ -109,7 +109,10 @@ def _table(text: str, columns: Sequence[str]) -> list[dict[str, str]] | None:
     lines = io.StringIO(text, newline="")
     for number, line in enumerate(islice(lines, _TITLE_ROWS), 1):
         for separator in ",\t;|":
-            names = [_column(cell) for cell in next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])]
+            names = [
+                _column(cell)
+                for cell in next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
+            ]
             if set(names) & set(ID_COLUMNS) and set(names) & set(columns):
                 if twice := [name for name in (*ID_COLUMNS, *columns) if names.count(name) > 1]:
                     raise InputError(f"the column {twice[0]} appears twice. Keep one.")

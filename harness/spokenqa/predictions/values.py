@@ -34,9 +34,9 @@ def check_size(value: Any) -> None:
         return
     if len(value) > MAX_SPANS:
         raise InputError(f"the answer has {len(value):,} spans, over the limit of {MAX_SPANS}.")
-    if value and isinstance(first := value[0], Mapping) and not _RANKING_KEYS.isdisjoint(first):
-        if len(value) > 1 or "start" not in first:
-            raise InputError("this is an n-best file of scored candidates. Wanted: one answer for each id, {id: text}.")
+    first = value[0] if value and isinstance(value[0], Mapping) else {}
+    if not _RANKING_KEYS.isdisjoint(first) and (len(value) > 1 or "start" not in first):
+        raise InputError("this is an n-best file of scored candidates. Wanted: one answer for each id, {id: text}.")
 
 
 def _span(value: Any, context: str) -> Span:
@@ -61,7 +61,9 @@ def _span(value: Any, context: str) -> Span:
 def _offsets(value: Mapping[str, Any], context: str) -> Offsets:
     start, end = _whole_number(value, "start"), _whole_number(value, "end")
     if not 0 <= start <= end <= len(context):
-        raise InputError(f"offsets {start} to {end} must satisfy 0 ≤ start ≤ end ≤ {len(context)}, the context's length.")
+        raise InputError(
+            f"offsets {start} to {end} must satisfy 0 ≤ start ≤ end ≤ {len(context)}, the context's length."
+        )
     text = value.get("text", value.get("answer"))
     if text is not None and str(text).strip() != context[start:end].strip():
         raise InputError(

@@ -43,7 +43,11 @@ def from_folder(folder: Path, gold: Gold) -> Clips:
 
 
 def from_hub(gold: Gold) -> Clips:
-    spoken = {heysquad.HUMAN: HUMAN_SPEECH, heysquad_full.HUMAN_FULL: HUMAN_SPEECH, heysquad.MACHINE: MACHINE_SPEECH}
+    spoken = {
+        heysquad.HUMAN: HUMAN_SPEECH,
+        heysquad_full.HUMAN_FULL: HUMAN_SPEECH,
+        heysquad.MACHINE: MACHINE_SPEECH,
+    }
     if (data := spoken.get(gold.benchmark)) is None:
         raise InputError(f"{gold.benchmark.name} has no audio on the Hub. Give a folder of clips with --audio.")
     if data is HUMAN_SPEECH:
@@ -65,7 +69,7 @@ def from_hub(gold: Gold) -> Clips:
             left.setdefault(keys[name], []).append(name)
         for key, row in rows(["audio"]) if left else ():
             for name in left.pop(key, ()):
-                yield name, isinstance(row["audio"], dict) and row["audio"].get("bytes") or b""
+                yield name, (isinstance(row["audio"], dict) and row["audio"].get("bytes")) or b""
             if not left:
                 return
 

@@ -39,7 +39,9 @@ class Recogniser:
             self.options = {"num_beams": decoding.beams or _BEAMS, "max_new_tokens": _MAX_NEW_TOKENS}
         if getattr(getattr(model, "generation_config", None), "is_multilingual", False):
             if f"<|{decoding.language}|>" not in model.generation_config.lang_to_id:
-                raise InputError(f"{files.name} does not know the language {decoding.language!r}. Give a code, like en.")
+                raise InputError(
+                    f"{files.name} does not know the language {decoding.language!r}. Give a code, like en."
+                )
             self.options |= {"language": decoding.language, "task": "transcribe"}
         settings = {**self.options, "precision": "bf16" if bf16 else "fp32", "audio": clips.origin}
         self.record = files.record("speech", model, {**settings, "batch_size": self.batch_size})
@@ -61,11 +63,15 @@ class Recogniser:
         # Padding leaks into the convolutions of the other models, and would make a clip depend on its neighbours.
         size = self.batch_size if self.whisper else 1
         for at in range(0, len(samples), size):
-            inputs = self.features(samples[at : at + size], sampling_rate=self.features.sampling_rate, return_tensors="pt")
+            inputs = self.features(
+                samples[at : at + size], sampling_rate=self.features.sampling_rate, return_tensors="pt"
+            )
             inputs = inputs.to(self.model.device, self.model.dtype)
             with torch.inference_mode():
                 if self.ctc:
                     texts = self.tokenizer.batch_decode(self.model(**inputs).logits.argmax(-1))
                 else:
-                    texts = self.tokenizer.batch_decode(self.model.generate(**inputs, **self.options), skip_special_tokens=True)
+                    texts = self.tokenizer.batch_decode(
+                        self.model.generate(**inputs, **self.options), skip_special_tokens=True
+                    )
             yield from texts

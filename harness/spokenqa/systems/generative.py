@@ -45,7 +45,11 @@ class LocalGenerator:
         self.max_tokens = request.settings.max_tokens or min(self.tokenizer.model_max_length, positions, _MAX_TOKENS)
         if self.max_tokens > positions:
             raise InputError(f"{files.name} has room for a prompt of {positions} tokens. Lower --max-tokens.")
-        settings = {**self.prompt.settings(), "max_tokens": self.max_tokens, "precision": "bf16" if bf16 else "fp32"}
+        settings = {
+            **self.prompt.settings(),
+            "max_tokens": self.max_tokens,
+            "precision": "bf16" if bf16 else "fp32",
+        }
         self.record = files.record("generative", model, settings)
 
     def _encode(self, question: str, context: str) -> list[int]:

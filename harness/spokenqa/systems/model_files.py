@@ -37,7 +37,7 @@ def hub_errors(name: str, revision: str | None) -> Iterator[None]:
         raise InputError(f"{name} has no revision {shown(revision)}.") from None
     except errors.HFValidationError:
         raise InputError(f"{shown(name)} is not a folder, a Hub id (owner/name) or a baseline.") from None
-    except (OSError, errors.HTTPError) as error:
+    except (OSError, errors.HTTPError) as error:  # type: ignore[attr-defined]
         cause = " ".join(str(error).split())[:160]
         raise InputError(f"Could not get {name} from the Hub ({cause}). Check the id, or pass a folder.") from None
 
@@ -68,11 +68,7 @@ def _snapshot(name: str, revision: str | None, patterns: list[str]) -> Path:
     from huggingface_hub import snapshot_download
 
     with hub_errors(name, revision):
-        return Path(
-            snapshot_download(
-                name, revision=revision, allow_patterns=patterns, ignore_patterns=_SKIPPED
-            )
-        )
+        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns, ignore_patterns=_SKIPPED))
 
 
 @dataclass(frozen=True)

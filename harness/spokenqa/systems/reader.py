@@ -51,7 +51,8 @@ class Reader(torch.nn.Module):
         states = self.base_model(input_ids=input_ids, attention_mask=attention_mask, **types)[0]
         with torch.autocast(states.device.type, enabled=False):
             states = states.float()
-            return Output(*self.heads.span(states).unbind(-1), self.heads.has_answer(states[:, 0]))
+            start, end = self.heads.span(states).unbind(-1)
+            return Output(start, end, self.heads.has_answer(states[:, 0]))
 
     def save(self, folder: Path, card: ReaderCard) -> None:
         self.base_model.save_pretrained(folder)

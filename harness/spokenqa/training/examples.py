@@ -32,7 +32,9 @@ class Examples:
             lost = span is not None and not any(found)
             beyond += lost
             for window, tokens, targets in zip(windows, found, rows, strict=True):
-                targets.append((NO_SPAN, NO_SPAN, 1) if lost else (*tokens, 1) if tokens else (window.null, window.null, 0))
+                targets.append(
+                    (NO_SPAN, NO_SPAN, 1) if lost else (*tokens, 1) if tokens else (window.null, window.null, 0)
+                )
         return Encoded(windows, rows, beyond)
 
     def collate(self, questions: Sequence[Question]) -> dict[str, Any]:

@@ -52,7 +52,9 @@ def train(
     examples = Examples(windower, benchmark.task)
     stages = data.stages if recipe.epochs else []
     beyond = sum(examples.encode(question).beyond for stage in stages for question in stage)
-    note(f"{sum(map(len, stages)):,} training questions. {beyond:,} answers lie beyond the window and add no span loss.")
+    note(
+        f"{sum(map(len, stages)):,} training questions. {beyond:,} answers lie beyond the window and add no span loss."
+    )
 
     start = {"model": files.name, "revision": files.revision or files.checksum}
     process, work = this_process(), partial_folder(output.resolve())

@@ -1,0 +1,1 @@
+"""What the GitHub workflows run. They only call these, so that the logic can be tested."""
