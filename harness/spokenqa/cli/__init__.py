@@ -21,6 +21,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise _BadInput(str(error)) from None
+        except MemoryError:
+            raise _BadInput("This machine ran out of memory. Free some, or use a smaller input.") from None
         except BrokenPipeError:
             raise
         except OSError as error:

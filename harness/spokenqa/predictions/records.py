@@ -14,6 +14,11 @@ from spokenqa.errors import InputError, shown, some
 from spokenqa.files import MAX_FILE, read_text
 
 ID_COLUMNS = ("id", "question_id", "qid")
+MAX_SPANS = 100
+# A value costs far more in memory than on disk, so a file's size alone does not bound the work.
+MAX_VALUES = 3_000_000
+MAX_ROWS = 1_000_000
+
 _TITLE_ROWS = 20
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]"\d])')
 _SPACE = re.compile(r"\s*")
@@ -86,10 +91,17 @@ def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _json(text: str) -> Any:
     """One JSON value, or the list of the records of a JSON Lines file."""
+    if text.count(",") > MAX_VALUES:
+        raise InputError(
+            f"over the limit of {MAX_VALUES:,} values, counted by commas. An answer has a limit of {MAX_SPANS} spans."
+        )
     decoder = json.JSONDecoder(object_pairs_hook=_without_conflicts, parse_int=Number, parse_float=Number)
-    values, at = [], 0
+    values: list[Any] = []
+    at = 0
     try:
         while (space := _SPACE.match(text, at)) and space.end() < len(text):
+            if len(values) == MAX_ROWS:
+                raise InputError(f"over the limit of {MAX_ROWS:,} rows.")
             value, at = decoder.raw_decode(text, space.end())
             values.append(value)
     except json.JSONDecodeError as error:
@@ -123,7 +135,7 @@ def _table(text: str, columns: Sequence[str]) -> list[dict[str, str]] | None:
 def _rows(lines: Iterable[str], separator: str, names: list[str], above: int) -> list[dict[str, str]]:
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
     needed = max(i for i, name in enumerate(names) if name) + 1
-    rows = []
+    rows: list[dict[str, str]] = []
     try:
         for cells in reader:
             if not "".join(cells).strip() or [_column(cell) for cell in cells] == names:
@@ -133,6 +145,8 @@ def _rows(lines: Iterable[str], separator: str, names: list[str], above: int) ->
                     f"line {above + reader.line_num} has {len(cells)} cells and the header has {needed}. "
                     f"Give every row all its cells, and put quotes around text that holds {separator!r}."
                 )
+            if len(rows) == MAX_ROWS:
+                raise InputError(f"over the limit of {MAX_ROWS:,} rows.")
             rows.append(dict(zip(names, cells, strict=False)))
     except csv.Error as error:
         raise InputError(

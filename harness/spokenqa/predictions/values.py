@@ -6,10 +6,8 @@ from numbers import Integral, Real
 from typing import Any
 
 from spokenqa.errors import InputError, shown
-from spokenqa.predictions.records import Number, clean_text
+from spokenqa.predictions.records import MAX_SPANS, Number, clean_text
 from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
-
-MAX_SPANS = 100
 
 _ABSTENTION = re.compile(r"\W{0,5}(unanswerable|no answer)\W{0,5}", re.IGNORECASE)
 _RANKING_KEYS = {"probability", "score", "start_logit"}

@@ -70,6 +70,9 @@ class Recogniser:
             with torch.inference_mode():
                 if self.ctc:
                     texts = self.tokenizer.batch_decode(self.model(**inputs).logits.argmax(-1))
+                    # A vocabulary of capitals has no case. Cased readers take such text for names, so it is
+                    # lowered, as the released transcripts are.
+                    texts = [text.lower() if text.isupper() else text for text in texts]
                 else:
                     texts = self.tokenizer.batch_decode(
                         self.model.generate(**inputs, **self.options), skip_special_tokens=True

@@ -10,7 +10,7 @@ from typing import Any
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
 from spokenqa.benchmarks.types import Question
-from spokenqa.console import progress
+from spokenqa.console import note, progress
 from spokenqa.systems.hardware import has_bf16
 from spokenqa.systems.reader import Reader
 from spokenqa.training.examples import Examples, unpack
@@ -105,5 +105,7 @@ def fit(
     trainer.remove_callback(PrinterCallback)
     saved = [mark.parent for mark in folder.glob(f"checkpoint-*/{_WHOLE}")]
     latest = max(saved, key=lambda path: int(path.name.partition("-")[2]), default=None)
+    if latest:
+        note(f"Resuming {folder.name} from {latest.name}.")
     trainer.train(resume_from_checkpoint=latest and str(latest))
     trainer.accelerator.unwrap_model(reader, keep_fp32_wrapper=False).eval()

@@ -1,0 +1,129 @@
+"""What several test files share."""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from spokenqa import benchmarks
+from spokenqa.cli import cli
+from spokenqa_metrics.answers import answer_text
+
+ROOT = Path(__file__).parent.parent
+SPOKENQA = [sys.executable, "-m", "spokenqa"]
+DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
+ROBERTA = "deepset/roberta-base-squad2"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+ABOUT = ("--name", "A system", "--authors", "A team", "--training-data", "None")
+HOSTILE = (
+    '=SUM(A1) <img src=x onerror="alert(1)"> **b** [l](http://x.test) @octocat $(touch pwned) `t` \\input{x} 5% | #'
+)
+
+
+def run(*arguments, code=0):
+    """Run a command in this process. A traceback fails the test."""
+    result = CliRunner().invoke(cli, [str(argument) for argument in arguments], catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def refusal(*arguments):
+    return run(*arguments, code=2).output
+
+
+def report(*arguments):
+    return json.loads(run(*arguments, "--json").stdout)
+
+
+def save(name, value):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    content = value if isinstance(value, str | bytes) else json.dumps(value)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def load(name):
+    return json.loads(Path(name).read_bytes())
+
+
+def first_judge(benchmark, split="dev"):
+    """Predictions that repeat each question's first judge."""
+    return {q.id: answer_text(q.context, q.judges[0][:1]) for q in benchmarks.load(benchmark, split).questions}
+
+
+def opening_words(benchmark, count, split="dev"):
+    return {q.id: " ".join(q.context.split()[:count]) for q in benchmarks.load(benchmark, split).questions}
+
+
+def squad_file(name, rows):
+    """Rows of (id, question, context, answers)."""
+    paragraphs = [
+        {
+            "context": context,
+            "qas": [
+                {
+                    "id": key,
+                    "question": asked,
+                    "answers": [{"text": a, "answer_start": context.find(a)} for a in answers],
+                }
+            ],
+        }
+        for key, asked, context, answers in rows
+    ]
+    return save(name, {"data": [{"paragraphs": paragraphs}]})
+
+
+def kill_when(arguments, ready, seconds=120):
+    """Start a command, and kill it as soon as `ready()` holds."""
+    process = subprocess.Popen([*SPOKENQA, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    deadline = time.monotonic() + seconds
+    try:
+        while not ready():
+            assert process.poll() is None, f"it ended before it could be killed: {process.stderr.read()}"
+            assert time.monotonic() < deadline
+            time.sleep(0.002)
+    finally:
+        process.kill()
+        process.communicate()
+
+
+def journal_has_results(output):
+    return any(path.stat().st_size for path in Path(f"{output}.partial").glob("*.jsonl"))
+
+
+@contextmanager
+def serve(respond):
+    """A local HTTP server. `respond(request, body)` returns a status, a body and optionally headers."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def answer(self):
+            sent = self.rfile.read(int(self.headers.get("Content-Length") or 0))
+            status, body, *headers = respond(self, json.loads(sent) if sent else None)
+            content = body if isinstance(body, bytes) else json.dumps(body).encode()
+            fields = {"Content-Type": "application/json", "Content-Length": len(content), **dict(*headers)}
+            self.send_response(status)
+            for name, value in fields.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(content)
+
+        do_GET = do_POST = do_PATCH = do_HEAD = answer
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.handle_error = lambda *_: None  # A client that gives up is part of some tests.
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.server_port}"
+    finally:
+        server.shutdown()
+        server.server_close()

@@ -1,0 +1,140 @@
+"""The published figures, and those of independent scorers, on the real data."""
+
+import csv
+import re
+
+import pytest
+
+import spokenqa
+from spokenqa import benchmarks
+from spokenqa_leaderboard.reported import reported_rows
+from spokenqa_metrics.words import Transcript
+from support import load, refusal, report, run, save
+
+pytestmark = pytest.mark.usefixtures("data")
+
+
+def scored(system, split, cases=None):
+    if system == "human":
+        return spokenqa.human("meeqa", split)
+    if not system.endswith(".json"):
+        run("run", "meeqa", system, "--split", split, "-o", "baseline.json")
+    return spokenqa.score("meeqa", cases / system if system.endswith(".json") else "baseline.json", split)
+
+
+def test_every_meeqa_figure(cases):
+    expected = load(cases / "expected.json")["meeqa"]
+    assert len(expected) == 10
+    for case in expected:
+        result = scored(case["system"], case["split"], cases)
+        for protocol in ("corrected", "paper"):
+            found = result.under(protocol).scores.squad_keys()
+            assert {key: round(found[key], 4) for key in case[protocol]} == case[protocol], case["system"]
+
+
+@pytest.mark.parametrize("split", ["dev", "test"])
+@pytest.mark.parametrize(("system", "row"), [("human", "Human Performance"), ("first-utterance", "First Utterance")])
+def test_table_3_to_within_a_tenth(system, row, split):
+    found = scored(system, split).under("paper").scores.squad_keys()
+    (printed,) = [r for r in reported_rows("meeqa", split) if r["system"] == row]
+    figures = {key: float(value) for key, value in printed.items() if key in found}
+    assert len(figures) == 6
+    assert {key: found[key] for key in figures} == pytest.approx(figures, abs=0.1)
+
+
+def test_slice_sizes(cases):
+    names = {
+        "isQuestionYesNo": "yes_no",
+        "isQuestionSelfContained": "self_contained",
+        "isQuestionComprehensible": "comprehensible",
+        "isQuestionRelavent": "relevant",
+    }
+    for split, expected in load(cases / "expected.json")["meeqa_slice_sizes"].items():
+        slices = benchmarks.load("meeqa", split).slices
+        assert {label: {k: m.sum() for k, m in slices[name].items()} for label, name in names.items()} == expected
+
+
+@pytest.mark.parametrize(
+    ("split", "meetings", "sizes"), [("dev", 61, [513, 878, 718, 777]), ("test", 68, [592, 828, 425, 976])]
+)
+def test_meetings_and_corpora(split, meetings, sizes):
+    gold = benchmarks.load("meeqa", split)
+    assert gold.resampler.groups == meetings
+    assert [gold.slices["corpus"][name].sum() for name in ("AMI", "FOMC", "ICSI", "board")] == sizes
+
+
+@pytest.mark.parametrize("representation", ["original", "k0", "k=1", "2_pre_only_switch_speaker"])
+def test_human_f1_is_the_same_in_every_representation(representation):
+    scores = [spokenqa.human("meeqa", split, representation=representation).f1 for split in ("dev", "test")]
+    assert [round(f1, 2) for f1 in scores] == [68.01, 68.57]
+
+
+def test_a_judges_text_is_placed_at_the_judges_offsets():
+    elsewhere = total = 0
+    for question in benchmarks.load("meeqa").questions:
+        transcript = Transcript(question.context)
+        for start, end in {span for judge in question.judges for span in judge}:
+            placed = transcript.place((question.context[start:end],))
+            words = [list(transcript.covered(span)) for span in placed] or [[]]
+            cut = any(at > 0 and question.context[at - 1 : at + 1].isalnum() for at in (start, end))
+            elsewhere += words != [list(transcript.covered((start, end)))] and not cut
+            total += 1
+    assert total > 4000
+    assert elsewhere == 0
+
+
+def test_interval_of_first_utterance():
+    assert scored("first-utterance", "test").f1_ci == pytest.approx((48.7, 56.1), abs=0.35)
+
+
+def test_every_squad_figure(cases):
+    for case in load(cases / "expected.json")["heysquad"]:
+        found = report("score", "heysquad-human", cases / case.pop("system"), "--allow-missing")
+        assert {key: round(found[key], 4) for key in case} == case
+        assert found["NoAns_f1"] is None
+        assert found["ignored"] > 4000
+
+
+def test_every_transcript_figure(cases):
+    for name, expected in load(cases / "expected.json")["transcripts"].items():
+        found = report("wer", name)
+        assert {
+            "wer_mean": round(found["wer_mean"], 4),
+            "wer_pooled": round(found["wer_pooled"], 4),
+            "similar": benchmarks.load(name).slices["similarity"]["similar"].sum(),
+            "question_types": {kind: rate["total"] for kind, rate in found["by_transcript_type"].items()},
+        } == expected
+
+
+def test_the_shipped_similarities_are_what_the_command_makes():
+    gold = benchmarks.load("heysquad-human")
+    save("ids.txt", "\n".join(list(gold.by_id)[::20]))
+    run("similarity", "heysquad-human", "--ids", "ids.txt", "-o", "cosines.csv")
+    with open("cosines.csv") as file:  # noqa: PTH123
+        similar = [float(row["cosine"]) > 0.9 for row in csv.DictReader(file)]
+    assert similar == list(gold.slices["similarity"]["similar"][::20])
+
+
+def test_other_peoples_files_are_refused_by_name(cases):
+    folder = cases / "predictions"
+    assert "n-best" in refusal("score", "heysquad-human", folder / "nbest.json")
+    assert "fit no other benchmark" in refusal("score", "heysquad-human", folder / "other-ids.csv")
+    assert "1 of the 1,002" in refusal("score", "heysquad-text", folder / "squad-logistic-regression.json")
+    assert "meeqa --split test" in refusal("score", "meeqa", folder / "meeqa-test-mixed.json")
+
+
+@pytest.mark.parametrize(("dataset", "splits", "rows"), [("meeqa", ["dev", "test"], 44), ("heysquad", ["dev"], 52)])
+def test_reported_rows_are_in_the_papers(papers, dataset, splits, rows):
+    """Each row's figures stand together, in order, in the table that it names."""
+    tables, lines = {}, []
+    for line in (papers / f"{dataset}.txt").read_text().splitlines():
+        if caption := re.match(r"Table (\d+):", line):
+            tables[caption[1]], lines = lines, []
+        elif "\t" in line:
+            lines.append(line)
+    reported = [row for split in splits for row in reported_rows(dataset, split)]
+    assert len(reported) == rows
+    for row in reported:
+        figures = "\t".join(value for key, value in row.items() if key.endswith(("f1", "exact")) and value)
+        matching = [line for line in tables[row["table"]] if figures in line]
+        assert any(f"\t{row['row']}\t" in line for line in matching) if "row" in row else matching, row

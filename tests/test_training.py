@@ -1,0 +1,179 @@
+import math
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from spokenqa import benchmarks
+from spokenqa.benchmarks import sample
+from spokenqa.benchmarks.types import MEETING, Question
+from spokenqa.systems.model_files import resolve
+from spokenqa.systems.reader import Output, load_reader
+from spokenqa.systems.request import Settings
+from spokenqa.systems.windows import Windower
+from spokenqa.training.data import gather
+from spokenqa.training.examples import Examples, unpack
+from spokenqa.training.loss import NO_SPAN, Targets, Weights, row_losses
+from spokenqa_metrics.answers import Offsets
+from support import ABOUT, DISTILBERT, kill_when, load, refusal, report, run, save, squad_file
+
+
+def by_hand(weights):
+    """Three judges of one window: a span, no answer, and a span beyond the window. The last token is padding."""
+    votes = torch.tensor([[0.25, 0.75]]).log().requires_grad_()
+    output = Output(torch.tensor([[0.25, 0.5, 0.25, 9]]).log(), torch.tensor([[0.25, 0.25, 0.5, 9]]).log(), votes)
+    targets = Targets(*torch.tensor([(0, 1, 2, 1), (0, 0, 0, 0), (0, NO_SPAN, NO_SPAN, 1)]).T)
+    return row_losses(output, torch.tensor([[1, 1, 1, 0]]), targets, weights), votes
+
+
+@pytest.mark.parametrize(
+    ("weights", "expected"),
+    [
+        # The span losses are ln 2 and ln 4, and the has-answer losses ln 4/3, ln 4 and ln 4/3.
+        (None, [0.69315, 1.38629, 0]),
+        (Weights(), [0.94062, 1.42095, 0.23015]),
+        (Weights(alpha=0), [0.71048, 0.31192, 0]),
+        (Weights(beta=0), [0.78466, 1.10904, 0.23015]),
+        (Weights(gamma=0), [0.38610, 1.42095, 0.23015]),
+    ],
+)
+def test_the_loss_against_values_worked_out_by_hand(weights, expected):
+    assert by_hand(weights)[0].tolist() == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_predicted_probability_stays_in_the_gradient():
+    losses, votes = by_hand(Weights(0, 1, 0))
+    losses[0].backward()
+    assert votes.grad[0, 1].item() == pytest.approx(0.75 * 0.25 * math.log(2))
+
+
+def test_one_encoding_gives_the_per_row_sum(tiny_encoder):
+    files = resolve(str(tiny_encoder))
+    reader = load_reader(files)
+    examples = Examples(Windower(files.part("AutoTokenizer"), 512, MEETING, Settings(max_tokens=40)), MEETING)
+
+    def total(questions):
+        inputs, targets = unpack(examples.collate(questions))
+        return row_losses(reader(**inputs), inputs["attention_mask"], targets, Weights()).sum().item()
+
+    questions = benchmarks.load("sample-meetings").questions
+    rows = [Question(q.id, q.question, q.context, q.group, (judge,)) for q in questions for judge in q.judges]
+    assert total(questions) == pytest.approx(sum(total([row]) for row in rows), rel=1e-5)
+    parts = (Offsets(0, 3), Offsets(300, 303))
+    encoded = examples.encode(Question("q", "?", "one " * 99, "", (parts, parts[1:], ())))
+    first = encoded.windows[0].first
+    assert (encoded.rows, encoded.beyond) == ([[(first, first, 1), (NO_SPAN, NO_SPAN, 1), (0, 0, 0)]], 1)
+
+
+def colours(name, count, seed):
+    """Meetings in which the answer is the colour, if anybody names one."""
+    chance, rows = random.Random(seed), []
+    for i in range(count):
+        colour = chance.choice(["red", "blue", ""])
+        context = f"{'well ' * chance.randint(0, 4)}{colour} then{' maybe' * chance.randint(0, 4)}"
+        answers = {"text": [colour], "answer_start": [context.find(colour) if colour else -1]}
+        rows.append(
+            {"id": f"{seed}-{i}_1", "title": f"m{i % 10}", "question": "Which?", "context": context, "answers": answers}
+        )
+    return save(name, {"data": rows})
+
+
+QUICK = ["--learning-rate", "3e-3", "--epochs", "4", "--precision", "fp32"]
+
+
+@pytest.mark.parametrize("loss", ["fhl", "span"])
+def test_a_tiny_model_learns_saves_reloads_and_answers_alike(tiny_encoder, loss):
+    data, unseen = colours("train.json", 160, 0), colours("unseen.json", 40, 1)
+    run("train", data, tiny_encoder, "--loss", loss, *QUICK, "-o", "model")
+    card = load("model/reader.json")
+    assert ("tau1" in card["decision"]) == (loss == "fhl")
+    assert not list(Path().glob("**/*.bin")) + list(Path().glob("*.partial"))
+    run("run", unseen, "model", "-o", "p.json")
+    assert report("score", unseen, "p.json")["f1"] > 95
+
+    held_out = gather(benchmarks.find(data), [[str(data)]], "train", None, None, None).held_out
+    run("run", data, "model", "--ids", save("ids.txt", "\n".join(held_out.by_id)), "-o", "held.json")
+    assert report("score", data, "held.json")["f1"] == card["training"]["held_out_f1"]
+    assert "already exists" in refusal("train", data, tiny_encoder, "-o", "model")
+
+
+def test_killed_training_resumes_to_the_same_weights(tiny_encoder):
+    command = ["train", colours("train.json", 80, 0), tiny_encoder, *QUICK, "-o"]
+    run(*command, "whole")
+    kill_when([*command, "model", "--save-seconds", 0], lambda: any(Path().glob("model.partial/*/*/checkpoint-1?")))
+    assert not Path("model").exists()
+    assert "Resuming" in run(*command, "model").stderr
+    for name in ("model.safetensors", "heads.safetensors"):
+        torch.testing.assert_close(load_file(f"model/{name}"), load_file(f"whole/{name}"))
+
+
+def test_training_runs_under_accelerate_with_two_processes(tiny_encoder):
+    data = colours("train.json", 160, 0)
+    launcher = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2"]
+    command = ["-m", "spokenqa", "train", data, tiny_encoder, *QUICK, "--batch-size", "4", "-o", "model"]
+    subprocess.run([*launcher, "--main_process_port", "29611", *map(str, command)], check=True, timeout=200)
+    assert load("model/reader.json")["training"]["held_out_f1"] > 95
+
+
+def test_sets_are_mixed_or_taken_in_turn_and_questions_replaced(tiny_encoder):
+    typed, spoken = str(sample.FOLDER / "typed.json"), str(sample.FOLDER / "spoken.json")
+    save("heard.json", dict.fromkeys(benchmarks.load("sample-typed").by_id, "mumble"))
+    mixed = gather(sample.TYPED, [[typed, spoken]], "train", None, Path("heard.json"), None)
+    assert [q.question == "mumble" for q in mixed.stages[0]] == [False] * 12 + [True] * 12
+    run("train", "sample-typed", tiny_encoder, "--data", typed, "--data", spoken, "--then", spoken, "-o", "model")
+    card = load("model/reader.json")
+    assert card["training"]["questions"] == [24, 12]
+    assert card["training_data"].endswith("typed.json and spoken.json, then spoken.json")
+
+
+def test_a_plain_span_model_can_have_only_its_threshold_tuned():
+    rows = [
+        (f"{i}{j}", q, f"Room {i} is blue.", a)
+        for i in range(5)
+        for j, (q, a) in enumerate([("What colour?", ["blue"]), ("Who ate?", [])])
+    ]
+    run("train", squad_file("gold.json", rows), DISTILBERT, "--epochs", 0, "--holdout", 0.4, "-o", "model")
+    run("run", "gold.json", "model", "-o", "p.json")
+    assert report("score", "gold.json", "p.json")["HasAns_exact"] == 100
+    assert load("p.run.json")["settings"].get("null_threshold", 0) == load("model/reader.json")["decision"].get(
+        "null_threshold", 0
+    )
+
+
+def rows_of(split, count):
+    questions = benchmarks.load("meeqa", split).questions[::40][:count]
+    answers = {"text": [""], "answer_start": [-1]}
+    return {
+        "data": [
+            {"id": f"{q.id}_1", "question": q.question, "context": q.context, "answers": answers} for q in questions
+        ]
+    }
+
+
+def test_test_splits_are_refused_under_any_name(data, tiny_encoder):
+    assert "is a test set" in refusal("train", "meeqa", tiny_encoder, "--split", "test", "-o", "model")
+    assert "is a test set" in refusal("train", "heysquad-human", tiny_encoder, "--split", "dev", "-o", "model")
+    assert "3 test questions" in refusal("train", save("train.json", rows_of("test", 3)), tiny_encoder, "-o", "model")
+
+
+def test_what_a_checkpoint_saw_reaches_its_entry(data, tiny_encoder):
+    run(
+        "train",
+        "meeqa",
+        tiny_encoder,
+        "--data",
+        save("some.json", rows_of("dev", 16)),
+        "--max-tokens",
+        32,
+        "-o",
+        "model",
+    )
+    run("run", "meeqa", "model", "-o", "p.json")
+    assert "not ranked" in run("submit", "mine", "--benchmark", "meeqa", "--predictions", "p.json", *ABOUT[:4]).stdout
+    entry = Path("submissions/mine/submission.yaml").read_text()
+    assert "trained_on:\n- meeqa.dev\ntuned_on:\n- meeqa.dev" in entry
+    assert "fine-tuned on some.json" in entry
