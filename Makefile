@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# pip compiles a wheel's modules, and not an editable install's.
+COMPILE := $(BIN)/python -m compileall -q harness leaderboard metrics
 
 .PHONY: demo site test lint bench lock install install-models
 
@@ -33,6 +35,7 @@ $(BIN)/python:
 
 .venv/.light: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) -e .
+	$(COMPILE)
 	@touch $@
 
 .venv/.models: pyproject.toml constraints.txt | $(BIN)/python
@@ -41,6 +44,7 @@ $(BIN)/python:
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) -e '.[models,evaluate,dev]'
+	$(COMPILE)
 	@touch $@
 
 # transformers 4.57 is the last release with the question-answering pipeline.

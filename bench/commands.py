@@ -7,6 +7,7 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
+from spokenqa.files import cache_folder
 from timing import SPOKENQA, measure, median, row
 
 HERE = Path(__file__).resolve().parent
@@ -61,10 +62,11 @@ for _ in range(2):
 
 
 def evict() -> None:
-    """Drop the inputs and the larger libraries from the page cache, as after a restart."""
+    """Empty the cache of parsed benchmarks, and drop inputs and larger libraries from the page cache."""
+    shutil.rmtree(cache_folder() / "parsed", ignore_errors=True)
     names = ("numpy", "pandas", "rapidfuzz", "msgspec", "jinja2", "click", "yaml", "spokenqa")
     folders = [Path(find_spec(name).origin).parent for name in names]  # type: ignore[union-attr, arg-type]
-    folders += [Path(os.environ.get("SPOKENQA_DATA") or Path.home() / ".cache/spokenqa"), Path("submissions")]
+    folders += [Path(os.environ.get("SPOKENQA_DATA") or cache_folder()), Path("submissions")]
     for path in [*Path().glob("*.json"), *(path for folder in folders for path in folder.rglob("*") if path.is_file())]:
         with path.open("rb") as file:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

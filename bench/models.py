@@ -34,9 +34,8 @@ def agreement(benchmark: str, model: str, *options: str) -> Timing:
     plain = measure(SPOKENQA, "run", benchmark, model, *options, "-o", "fp32.json", "--precision", "fp32")
     ours, exact = (json.loads(Path(name).read_text())["predictions"] for name in ("ours.json", "fp32.json"))
     same, calls = sum(ours[key] == exact[key] for key in exact), json.loads(Path("ours.run.json").read_text())
-    print(
-        f"{benchmark}, {model}: default {fast}; fp32 {plain}; {same} of {len(exact)} the same; {calls.get('close_calls')}"
-    )
+    print(f"{benchmark}, {model}: default {fast}; fp32 {plain}.")
+    print(f"{same} of {len(exact)} answers are the same. Close calls: {calls.get('close_calls')}")
     return fast
 
 
@@ -47,9 +46,8 @@ def heysquad(python: str) -> None:
     theirs = alternative(python, "qa_pipeline", MODELS[0], "all.jsonl", batch)
     ours = agreement("heysquad-human", MODELS[0])
     f1 = [figure("f1", "score", "heysquad-human", name) for name in ("theirs.json", "ours.json")]
-    print(
-        f"Pipeline at batch {batch}: {theirs}, F1 {f1[0]:.2f} against {f1[1]:.2f}. Ratio {theirs.seconds / ours.seconds:.2f}."
-    )
+    print(f"Pipeline at batch {batch}: {theirs}, F1 {f1[0]:.2f} against {f1[1]:.2f}.")
+    print(f"Ratio {theirs.seconds / ours.seconds:.2f}.")
     agreement("heysquad-human", MODELS[1])
 
 

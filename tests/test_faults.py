@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from spokenqa import InputError
+from spokenqa import InputError, benchmarks
+from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import Repository
 from spokenqa.demo import write_entries
 from spokenqa.jobs import exclusive
@@ -51,6 +52,16 @@ def test_downloads_at_once_and_a_damaged_cache(fetch):
     fetch.replies.append((500, b""))
     assert fetch().read_bytes() == CONTENT
     assert fetch.replies
+
+
+def test_a_damaged_parsed_copy_is_replaced(monkeypatch):
+    monkeypatch.setenv("SPOKENQA_CACHE", "cache")
+    questions = benchmarks.load("sample-meetings").questions
+    assert cached_questions("abc", lambda: questions) == cached_questions("abc", list) == questions
+    copy = Path("cache/parsed/abc.msgpack")
+    for damaged in (b"", copy.read_bytes()[:-9], copy.read_bytes().replace(b"compost", b"compass")):
+        copy.write_bytes(damaged)
+        assert cached_questions("abc", lambda: questions) == questions
 
 
 def test_changed_local_data_is_refused(monkeypatch):

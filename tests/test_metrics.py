@@ -55,6 +55,12 @@ def test_formatting_does_not_change_which_words_a_quote_covers(tails, data):
     assert {scorer.form((form,)) for form in forms} == {((1 << stop) - (1 << first), 0)}
 
 
+@pytest.mark.parametrize("before", [0, 18, 19, 20, 200])
+def test_a_quote_is_found_however_far_in_it_is(before):
+    context = "& SPEAKER_1: so " * before + "Don't & SPEAKER_2: stop, ever. dont stop"
+    assert Transcript(context).place(("DONT STOP",)) == ((16 * before, 16 * before + 24),)
+
+
 @given(contexts, st.lists(st.lists(contexts, max_size=2).map(tuple), min_size=2, max_size=4))
 def test_scores_stay_in_range(context, answers):
     for protocol in (Corrected, Paper, Squad, SquadLeaveOneOut):

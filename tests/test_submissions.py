@@ -201,7 +201,8 @@ def test_format_1_stays_readable():
     save(
         YAML,
         "format: 1\nname: Old\nauthors: A team\ndate: 2027-01-02\ntraining_data: None\ntrained_on: []\ntuned_on: []\n"
-        "model: {parameters: 5}\nresults:\n- {benchmark: sample-meetings, split: dev, input: transcript, settings: {abstain: true}}\n",
+        "model: {parameters: 5}\nresults:\n"
+        "- {benchmark: sample-meetings, split: dev, input: transcript, settings: {abstain: true}}\n",
     )
     answers = {f"invented-m{m}-q{q}": "" for m in "1234" for q in "123"}
     answers |= {

@@ -10,6 +10,8 @@ from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
 MARKER = re.compile(r"&\s+(?i:SPEAKER)_\d+:")
 _WORD = re.compile(r"(?<!\S)(?:[^\w\s]|_)*+[^\W_]\S*")
 _RUN = re.compile(r"\S*")
+_NO_SPACES = [None if code == 32 else code for code in range(128)]
+_NEAR = 300  # Characters that are searched before the rest is.
 
 
 class _Folding(dict[int, str | None]):
@@ -40,6 +42,20 @@ def _occurrences(haystack: str, needle: str) -> Iterator[int]:
         at = haystack.find(needle, at + 1)
 
 
+def _spelling(text: str, letters: str) -> range | None:
+    """The first run of whole words that spells these letters, in a text that has no markers."""
+    spaced = text.translate(_FOLDING)
+    joined = spaced.translate(_NO_SPACES)
+    if letters not in joined:
+        return None
+    edges = [0, *accumulate(map(len, spaced.split()))]
+    for at in _occurrences(joined, letters):
+        first, stop = bisect_left(edges, at), bisect_left(edges, at + len(letters))
+        if edges[first] == at and edges[stop] == at + len(letters):
+            return range(first, stop)
+    return None
+
+
 class Transcript:
     """A context seen as numbered words. Most answers lie near its start, so it is read only as far as needed."""
 
@@ -66,7 +82,10 @@ class Transcript:
 
     def offsets(self, words: range) -> Offsets:
         """From the start of the first of these word positions to the end of the last."""
-        found = list(islice(_WORD.finditer(self._read_to(len(self.context))), words.start, words.stop))
+        for reach in (_NEAR, len(self.context)):
+            found = list(islice(_WORD.finditer(self._read_to(reach)), words.start, words.stop))
+            if len(found) == len(words):
+                break
         return Offsets(found[0].start(), found[-1].end())
 
     def place(self, answer: Answer) -> tuple[Offsets | Unplaced, ...]:
@@ -77,12 +96,12 @@ class Transcript:
         if not isinstance(span, str):
             return span
         text, context = span.strip(), self.context
-        words = folded_words(text)
-        if not words:
+        if not _WORD.search(MARKER.sub(" ", text)):
             return None
         for at in _occurrences(context, text):
             if not self._cuts_word(at) and not self._cuts_word(at + len(text)):
                 return Offsets(at, at + len(text))
+        words = folded_words(text)
         if run := self._whole_words("".join(words)):
             return self.offsets(run)
         at = context.find(text)
@@ -92,17 +111,7 @@ class Transcript:
         return 0 < at < len(self.context) and self.context[at - 1 : at + 1].isalnum()
 
     def _whole_words(self, letters: str) -> range | None:
-        """The first run of whole words that spells these letters."""
-        spaced = MARKER.sub(" ", self.context).translate(_FOLDING)
-        joined = spaced.translate({32: None})
-        if letters not in joined:
-            return None
-        edges = [0, *accumulate(map(len, spaced.split()))]
-        for at in _occurrences(joined, letters):
-            first, stop = bisect_left(edges, at), bisect_left(edges, at + len(letters))
-            if edges[first] == at and edges[stop] == at + len(letters):
-                return range(first, stop)
-        return None
+        return _spelling(self._read_to(_NEAR), letters) or _spelling(MARKER.sub(" ", self.context), letters)
 
     def _read_to(self, end: int) -> str:
         """The context with its markers blanked, to `end` at least."""

@@ -10,10 +10,10 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from spokenqa.benchmarks.types import MEETING, PASSAGE, Question, Task
+from spokenqa.benchmarks.types import MEETING, PASSAGE, GoldAnswer, Question, Task
 from spokenqa.errors import InputError, shown
 from spokenqa.files import MB, fingerprint, read_bytes
-from spokenqa_metrics.answers import Answer, Offsets, Span
+from spokenqa_metrics.answers import Offsets
 
 MAX_GOLD = 500 * MB
 
@@ -73,12 +73,12 @@ class _Probe(msgspec.Struct, gc=False):
     paragraphs: list[msgspec.Raw] | None = None
 
 
-def gold_span(context: str, text: str, start: int) -> Span:
+def gold_span(context: str, text: str, start: int) -> Offsets | str:
     """Offsets where they are right. Otherwise the text is placed as a prediction's would be."""
     return Offsets(start, start + len(text)) if start >= 0 and context.startswith(text, start) else text
 
 
-def gold_answer(context: str, texts: Sequence[str], starts: Sequence[int]) -> Answer:
+def gold_answer(context: str, texts: Sequence[str], starts: Sequence[int]) -> GoldAnswer:
     return tuple([gold_span(context, text, start) for text, start in zip(texts, starts, strict=True) if text])
 
 

@@ -1,18 +1,17 @@
 """The Hub's whole human validation split of HeySQuAD: 4,158 questions, most of them unanswerable."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
 
 from spokenqa.benchmarks import heysquad
-from spokenqa.benchmarks.download import data_folder
+from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.formats import check_ids, passage_question
 from spokenqa.benchmarks.hub import HUMAN_SPEECH
 from spokenqa.benchmarks.slices import spoken_slices, typed_labels
-from spokenqa.benchmarks.types import PASSAGE, Benchmark, Loaded
+from spokenqa.benchmarks.types import PASSAGE, Benchmark, Loaded, Question
 from spokenqa.errors import InputError
-from spokenqa.files import cache_folder, fingerprint, write
+from spokenqa.files import fingerprint
 
 QUESTIONS = 4158
 
@@ -31,34 +30,26 @@ class _Row(msgspec.Struct):
     answers: list[_Answer]
 
 
-def _rows() -> list[_Row]:
-    """The text columns. Those from the Hub are cached with their checksum, so later runs need no network."""
-    cache = cache_folder() / "HeySQuAD_human" / HUMAN_SPEECH.revision / "validation.json"
-    local = (root := data_folder()) is not None and (root / "HeySQuAD_human").is_dir()
-    if not local:
-        with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
-            checksum, rows = msgspec.json.decode(cache.read_bytes(), type=tuple[str, list[_Row]])
-            if checksum == fingerprint(rows):
-                return rows
+def _questions() -> list[Question]:
+    """Only the text columns are fetched."""
     try:
         rows = msgspec.convert(list(HUMAN_SPEECH.rows("dev", _Row.__struct_fields__)), list[_Row])
     except msgspec.ValidationError as error:
         raise InputError(f"{HUMAN_SPEECH.repository} does not have the documented schema: {error}.") from None
     if len(rows) != QUESTIONS:
         raise InputError(f"{HUMAN_SPEECH.repository} gave {len(rows):,} validation questions, not {QUESTIONS:,}.")
-    if not local:
-        write(cache, msgspec.json.encode((fingerprint(rows), rows)))
-    return rows
-
-
-def _read(split: str, representation: str | None) -> Loaded:
-    rows, questions = _rows(), []
+    questions = []
     for row in rows:
         answers = [(answer.text, answer.answer_start) for answer in row.answers if not row.is_impossible]
         questions.append(passage_question(row.id, row.transcription, row.context, answers))
         questions[-1].labels["typed"] = row.question
     check_ids(questions, HUMAN_SPEECH.repository)
-    return questions, fingerprint(rows)
+    return questions
+
+
+def _read(split: str, representation: str | None) -> Loaded:
+    questions = _questions() if HUMAN_SPEECH.local_copy() else cached_questions(HUMAN_SPEECH.revision, _questions)
+    return questions, fingerprint(questions)
 
 
 HUMAN_FULL = Benchmark(

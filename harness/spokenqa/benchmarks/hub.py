@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from spokenqa.benchmarks.download import data_folder
@@ -13,14 +14,16 @@ class HubData:
     repository: str
     revision: str
 
+    def local_copy(self) -> Path | None:
+        root, name = data_folder(), self.repository.partition("/")[2]
+        return root / name if root and (root / name).is_dir() else None
+
     def rows(self, split: str, columns: Sequence[str]) -> Iterator[dict[str, Any]]:
         """Only the named split and columns are fetched. A copy under SPOKENQA_DATA is used if there is one."""
         require("models", "datasets")
         import datasets
 
-        name = self.repository.partition("/")[2]
-        root = data_folder()
-        local = root / name if root and (root / name).is_dir() else None
+        name, local = self.repository.partition("/")[2], self.local_copy()
         pattern = f"data/{'validation' if split == 'dev' else split}-*.parquet"
         remote = f"hf://datasets/{self.repository}@{self.revision}/{pattern}"
         files = sorted(map(str, local.glob(pattern))) if local else [remote]

@@ -1,5 +1,6 @@
 """MeeQA: questions that people asked in meetings, answered in the transcript that follows."""
 
+from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import Repository
 from spokenqa.benchmarks.formats import read_gold
 from spokenqa.benchmarks.slices import label_slices
@@ -46,7 +47,9 @@ def _read(split: str, representation: str | None) -> Loaded:
     file = f"Data/{_FOLDERS[representation]}/{'validation' if split == 'dev' else split}_data.json.zip"
     pinned = _SHA256.get((representation, split))
     path = REPOSITORY.fetch(file, pinned)
-    return read_gold(path, MEETING)[0], pinned or file_checksum(path)
+    if pinned is None:
+        return read_gold(path, MEETING)[0], file_checksum(path)
+    return cached_questions(pinned, lambda: read_gold(path, MEETING)[0]), pinned
 
 
 MEEQA = Benchmark(

@@ -10,7 +10,7 @@ import msgspec
 from spokenqa.errors import InputError, some, unknown
 from spokenqa.files import fingerprint
 from spokenqa_leaderboard.model import DataSet
-from spokenqa_metrics.answers import Answer
+from spokenqa_metrics.answers import Offsets
 from spokenqa_metrics.judging import Scorer, is_answerable
 from spokenqa_metrics.meeting import Corrected, Paper
 from spokenqa_metrics.resampling import Resampler
@@ -22,13 +22,16 @@ AUDIO = "audio"
 """The input of a system that made its own use of the audio."""
 
 
+GoldAnswer = tuple[Offsets | str, ...]
+
+
 class Question(msgspec.Struct, gc=False):
     id: str
     question: str
     context: str
     group: str
     """The meeting or passage. Intervals resample these."""
-    judges: tuple[Answer, ...]
+    judges: tuple[GoldAnswer, ...]
     labels: dict[str, str] = {}
 
     def asked(self) -> dict[str, str]:

@@ -1,7 +1,9 @@
 """The `spokenqa` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
 import gc
 import io
+import os
 import sys
 from typing import Any
 
@@ -62,7 +64,10 @@ for command in (
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # Scoring makes many small objects and no cycles.
+    if sys.argv[1:2] in (["score"], ["compare"], ["export"]):
+        gc.disable()  # These make many small objects and no cycles, so collecting only costs time.
+        atexit.register(gc.freeze)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Their matrices are too small to gain from threads.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     cli(prog_name="spokenqa")

@@ -12,11 +12,13 @@ from spokenqa.predictions.file import Predictions
 from spokenqa.scoring import Result, evaluate
 from spokenqa.submissions.entries import Stored
 from spokenqa_metrics.comparison import Difference, Rank, paired_difference, rank_ranges
+from spokenqa_metrics.judging import Scorer
 
 # The share of answers equal to some judge's above which no known system gets. Judges agree less in meetings.
 _GOLD_MEETING, _GOLD_PASSAGE = 0.85, 0.95
 # Good systems agree where they are right. Only copies also agree where they are wrong.
 _SAME, _SAME_ERRORS, _MIN_ERRORS = 0.95, 0.9, 10
+_SAMPLE = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +31,13 @@ class Contender:
         return evaluate(self.predictions)
 
     @cached_property
-    def forms(self) -> list[Any]:
-        """Each answer as the scorer sees it, so that reformatting does not hide a copy."""
+    def sample(self) -> list[tuple[Scorer[Any], Any]]:
+        """Evenly spread answers as their scorers see them, so that reformatting does not hide a copy."""
         gold = self.predictions.gold
-        scorers = gold.judge(gold.task.protocol(None)).scorers
-        return [scorer.form(self.predictions.answers[key]) for scorer, key in zip(scorers, gold.by_id, strict=True)]
+        pairs = list(zip(gold.judge(gold.task.protocol(None)).scorers, gold.by_id, strict=True))
+        return [
+            (scorer, scorer.form(self.predictions.answers[key])) for scorer, key in pairs[:: 1 + len(pairs) // _SAMPLE]
+        ]
 
     @property
     def track(self) -> tuple[str, str]:
@@ -73,16 +77,15 @@ def standings(subjects: Sequence[Contender], everyone: Sequence[Contender]) -> I
 
 def copy_flags(subjects: Sequence[Contender], everyone: Sequence[Contender]) -> Iterator[str]:
     numbers: dict[Any, int] = {}
-    coded = {one: np.array([numbers.setdefault(form, len(numbers)) for form in one.forms]) for one in everyone}
+    coded = {one: np.array([numbers.setdefault(form, len(numbers)) for _, form in one.sample]) for one in everyone}
     for subject in subjects:
         stored, gold = subject.stored, subject.predictions.gold
         if stored.submission.baseline:
             continue
         where = f"{stored.slug}/{stored.claim.file('predictions')}"
-        scorers = gold.judge(subject.result.protocol).scorers
-        right = np.array([form in scorer.judges for form, scorer in zip(subject.forms, scorers, strict=True)])
+        right = np.array([form in scorer.judges for scorer, form in subject.sample])
         if right.mean() >= (_GOLD_MEETING if gold.task is MEETING else _GOLD_PASSAGE) and not stored.trained:
-            yield f"{where} looks copied from gold: {right.mean():.0%} of its answers equal a judge's."
+            yield f"{where} looks copied from gold: {right.mean():.0%} of sampled answers equal a judge's."
         for other in everyone:
             theirs = other.predictions.gold
             if other is subject or (theirs.benchmark.dataset, theirs.split) != (
@@ -93,4 +96,4 @@ def copy_flags(subjects: Sequence[Contender], everyone: Sequence[Contender]) -> 
             same = coded[subject] == coded[other]
             if same.mean() >= _SAME and (~right).sum() >= _MIN_ERRORS and same[~right].mean() >= _SAME_ERRORS:
                 source = f"{other.stored.slug} on {theirs}"
-                yield f"{where} looks copied from {source}: {same.mean():.0%} of answers are the same, errors included."
+                yield f"{where} looks copied from {source}: {same.mean():.0%} of a sample agrees, errors too."
