@@ -16,6 +16,7 @@ from spokenqa.submissions import schema
 from support import first_judge, load, opening_words, refusal, report, run, save, squad_file
 
 ANSWERS = opening_words("sample-meetings", 6) | {"invented-m1-q2": "", "invented-m2-q1": 'Yes, "with"; a\nbutton'}
+ANSWERS["invented-m3-q2"] = " Second."
 KEY = "invented-m1-q1"
 
 
@@ -46,7 +47,7 @@ SHAPES = {
     "kaggle": table(("Id", "Predicted")),
     "tsv": table(separator="\t"),
     "csv with gold": table(("id", "prediction", "answer_text"), extra=["x"]),
-    "excel": "\ufeffMy results;\r\n;\r\n" + table(("Question ID", " PREDICTION"), ";") + ";\r\n\r\n",
+    "excel": "\ufeffMy results;\r\n;\r\n" + table(("Question ID", "PREDICTION "), ";") + ";\r\n\r\n",
     "bracketed title": "[run 3] results\n" + table(),
     "trailing separators": table(("id", "prediction", ""), extra=[""]),
 }
@@ -102,6 +103,11 @@ def test_answers_that_look_like_other_things_stay_text():
     numbers = json.dumps(dict(enumerate(texts))).replace('"1745"', "1745").replace('"1.50"', "1.50")
     assert report("score", gold, save("p.json", numbers))["exact"] == 100
     assert "list of 2" in refusal("score", gold, save("p.json", dict(enumerate(texts)) | {0: ["a", "b"]}))
+
+
+def test_spaces_after_separators_are_layout_when_the_header_has_them():
+    gold = squad_file("gold.json", [("a", "?", "It is 1,000", ["1,000"])])
+    assert report("score", gold, save("p.csv", 'id, prediction\na, "1,000"\n'))["exact"] == 100
 
 
 def test_missing_scores_zero_also_where_there_is_no_answer():

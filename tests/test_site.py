@@ -14,6 +14,7 @@ import yaml
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from conftest import unavailable
 from spokenqa import benchmarks
 from support import HOSTILE, ROOT, SPOKENQA, load, opening_words, report, run, save, serve, squad_file
 
@@ -40,6 +41,8 @@ def site(data, tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     path = shutil.which("chromium") or shutil.which("google-chrome")
+    if not path:
+        unavailable("Chromium is not on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
 
@@ -73,7 +76,7 @@ def test_pages_are_accessible_in_both_themes_and_fit_a_phone(page, site, name):
         visit(page, site, f"{name}.html")
         if name in ("compare", "browse"):
             expect(page.locator("#status")).not_to_be_empty()
-        violations = Axe().run(page).response["violations"]
+        violations = Axe().run(page, options={"preload": False}).response["violations"]
         assert [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")] == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 

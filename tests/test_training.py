@@ -2,6 +2,7 @@ import math
 import random
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ import torch
 from safetensors.torch import load_file
 
 from spokenqa import benchmarks
-from spokenqa.benchmarks import sample
+from spokenqa.benchmarks import heysquad, meeqa, sample
 from spokenqa.benchmarks.types import MEETING, Question
 from spokenqa.systems.model_files import resolve
 from spokenqa.systems.reader import Output, load_reader
@@ -177,3 +178,25 @@ def test_what_a_checkpoint_saw_reaches_its_entry(data, tiny_encoder):
     entry = Path("submissions/mine/submission.yaml").read_text()
     assert "trained_on:\n- meeqa.dev\ntuned_on:\n- meeqa.dev" in entry
     assert "fine-tuned on some.json" in entry
+
+
+def test_the_official_train_files_are_found_by_name(data, tmp_path, monkeypatch):
+    """On stand-ins of the same format. MeeQA's train split is tuned on dev, as in its paper."""
+    root, folder = tmp_path / "data", "MeeQA/Data/1_pre_only_switch_speaker"
+    for split in ("validation", "test"):
+        file = f"{folder}/{split}_data.json.zip"
+        save(root / file, meeqa.REPOSITORY.fetch(file.removeprefix("MeeQA/"), None).read_bytes())
+    with zipfile.ZipFile(root / folder / "train_data.json.zip", "w") as archive:
+        archive.write(sample.FOLDER / "meetings.json", "train_data.json")
+    for condition in ("original", "human-transcribed", "machine-transcribed"):
+        file = f"HeySQuAD_json/HeySQuAD_test/dev-common-{condition}-1002.json"
+        save(root / "HeySQuAD" / file, heysquad.REPOSITORY.fetch(file, None).read_bytes())
+        stand_in = sample.FOLDER / ("typed.json" if condition == "original" else "spoken.json")
+        save(root / f"HeySQuAD/HeySQuAD_json/HeySQuAD_train/train-common-{condition}-48849.json", stand_in.read_bytes())
+    monkeypatch.setenv("SPOKENQA_DATA", str(root))
+
+    meetings = gather(meeqa.MEEQA, [["meeqa"]], "train", None, None, None)
+    assert (len(meetings.stages[0]), meetings.trained_on, meetings.tuned_on) == (12, [], ["meeqa.dev"])
+    spoken = gather(heysquad.HUMAN, [["heysquad-text"], ["heysquad-human"]], "train", None, None, None)
+    assert [stage[0].question[:4] for stage in spoken.stages] == ["When", "when"]
+    assert (spoken.held_out, spoken.description) == (None, "heysquad-text train, then heysquad-human train")

@@ -2,8 +2,6 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -39,26 +37,21 @@ def read_text(path: Path, limit: int = MAX_FILE) -> str:
     return decode(read_bytes(path, limit), path)
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a scratch path beside `path`, and moves it into place only if the block finishes."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name[:100]}.{os.getpid()}.tmp")
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
 def write(path: Path, content: str | bytes) -> None:
+    """Write beside `path`, and move the file into place once it is whole."""
     data = content.encode() if isinstance(content, str) else content
     try:
         if path.is_char_device() or path.is_fifo():  # /dev/stdout and its kind must not be replaced.
             path.write_bytes(data)
             return
-        with replacing(path) as scratch:
+        target = path.resolve()  # A link stays a link.
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch = target.with_name(f".{target.name[:100]}.{os.getpid()}.tmp")
+        try:
             scratch.write_bytes(data)
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 

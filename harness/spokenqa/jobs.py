@@ -88,6 +88,8 @@ def job(worker: Worker[Item], items: Mapping[str, Item], contents: object, outpu
 
     Saved batches are removed only after the block has written its files, and only if nothing failed.
     """
+    if output.parts[:2] == ("/", "dev") and len(output.parts) == 3:
+        raise InputError(f"This command writes other files beside its output, so it cannot write to {output}.")
     process, folder = this_process(), partial_folder(output)
     ids = list(items)
     key = fingerprint([worker.record.identity(), worker.record.inputs, contents, library_versions()])[:16]

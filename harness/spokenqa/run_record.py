@@ -87,6 +87,8 @@ def read_record(path: Path) -> RunRecord:
 
 def record_beside(output: Path) -> RunRecord | None:
     """The record of this very file. One left from an earlier file of the same name does not count."""
-    path = beside(output, "run")
-    record = read_record(path) if path.is_file() else None
-    return record if record and record.output_sha256 == file_checksum(output) else None
+    try:
+        record = read_record(beside(output, "run"))
+    except InputError:
+        return None
+    return record if record.output_sha256 == file_checksum(output) else None

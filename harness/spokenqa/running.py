@@ -68,8 +68,7 @@ def _write_run(blank: Predictions, values: Mapping[str, Any], record: RunRecord,
 def write_with_record(output: Path, content: bytes, record: RunRecord) -> None:
     record.output_sha256 = fingerprint(content)
     write(output, content)
-    if output.is_file():
-        write(beside(output, "run"), pretty_json(record))
+    write(beside(output, "run"), pretty_json(record))
 
 
 def merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:

@@ -23,3 +23,23 @@ results:
     windows: all
     overlap: 128
     abstain: false
+- benchmark: heysquad-machine
+  split: dev
+  input: machine-transcripts
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 30
+    windows: all
+    overlap: 128
+    abstain: false
+- benchmark: heysquad-text
+  split: dev
+  input: typed
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 30
+    windows: all
+    overlap: 128
+    abstain: false

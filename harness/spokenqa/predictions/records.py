@@ -128,12 +128,13 @@ def _table(text: str, columns: Sequence[str]) -> list[dict[str, str]] | None:
             if set(names) & set(ID_COLUMNS) and set(names) & set(columns):
                 if twice := [name for name in (*ID_COLUMNS, *columns) if names.count(name) > 1]:
                     raise InputError(f"the column {twice[0]} appears twice. Keep one.")
-                return _rows(lines, separator, names, number)
+                # Spaces after separators are layout if the header has them, and otherwise part of the text.
+                return _rows(lines, separator, names, number, spaced=f"{separator} " in line)
     return None
 
 
-def _rows(lines: Iterable[str], separator: str, names: list[str], above: int) -> list[dict[str, str]]:
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+def _rows(lines: Iterable[str], separator: str, names: list[str], above: int, spaced: bool) -> list[dict[str, str]]:
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=spaced)
     needed = max(i for i, name in enumerate(names) if name) + 1
     rows: list[dict[str, str]] = []
     try:

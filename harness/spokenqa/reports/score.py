@@ -31,7 +31,9 @@ def print_score(result: Result, slices: bool) -> None:
         for part, summary in result.under(protocol).scores.parts.items():
             if gold.has_unanswerable or part == "All":
                 rows.append([protocol if part == "All" else "", part, *score_cells(summary)])
-        if result.predictions and (human := gold.judge(protocol).human.parts["All"]).total:
+        # SQuAD 2.0 has no second opinion on unanswerable questions, so a human score would cover only the rest.
+        comparable = result.predictions and (meeting or not gold.has_unanswerable)
+        if comparable and (human := gold.judge(protocol).human.parts["All"]).total:
             rows.append(["", "Human" if meeting else "Human (typed, n-1)", *score_cells(human)])
     print_table(["Protocol", "", *SCORE_COLUMNS], rows, 2)
     if slices:

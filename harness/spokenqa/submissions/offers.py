@@ -44,9 +44,10 @@ def offer_of(predictions: Predictions, record: RunRecord | None, recogniser: str
         return Offer(claim, predictions)
     record = msgspec.structs.replace(record, reproduced_by=None)
     claim.recogniser = recogniser or (record.recogniser.system if record.recogniser else None)
-    claim.settings = msgspec.convert(
-        {k: v for k, v in record.settings.items() if k in Settings.__struct_fields__}, Settings
-    )
+    try:
+        claim.settings = msgspec.convert({k: record.settings.get(k) for k in Settings.__struct_fields__}, Settings)
+    except msgspec.ValidationError as error:
+        raise InputError(f"The run record beside {predictions.name} has bad settings: {error}.") from None
     stock = claim.input == gold.benchmark.input and not str(record.settings.get("prompt")).startswith("own-")
     claim.rerun = bool(stock and record.revision and (record.parameters or 0) <= MAX_PARAMETERS)
     model = Model(record.system if record.revision else None, record.revision, record.parameters)

@@ -1,7 +1,7 @@
 """What a model trains on, what is held out from it, and which evaluation splits it thereby sees."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import msgspec
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks.types import MEETING, Benchmark, Gold, Question
+from spokenqa.console import note
 from spokenqa.errors import InputError
 from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa_metrics.judging import is_answerable
@@ -64,8 +65,12 @@ def gather(
     if odd := [gold for gold in everything if gold.task is not benchmark.task]:
         raise InputError(f"{odd[0].benchmark.dataset.title} is not in the format of {benchmark.name}.")
     # Transcripts replace the questions of the last set named.
-    heard: Mapping[str, str] = read_transcripts(transcripts, everything[-1]) if transcripts else {}
-    last = [msgspec.structs.replace(q, question=heard.get(q.id, q.question)) for q in everything[-1].questions]
+    last = everything[-1].questions
+    if transcripts:
+        heard = read_transcripts(transcripts, everything[-1], required=())
+        if len(heard) < len(last):
+            note(f"Left out: {len(last) - len(heard):,} questions that have no transcript in {transcripts}.")
+        last = [msgspec.structs.replace(q, question=heard[q.id]) for q in last if q.id in heard]
     lists = [[gold.questions for gold in stage] for stage in sets]
     lists[-1][-1] = last
     questions = [[question for part in stage for question in part] for stage in lists]
