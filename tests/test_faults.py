@@ -14,7 +14,7 @@ from spokenqa import InputError, benchmarks
 from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import Repository
 from spokenqa.demo import write_entries
-from spokenqa.jobs import exclusive
+from spokenqa.files import exclusive
 from support import SPOKENQA, first_judge, kill_when, load, refusal, run, save, serve
 
 CONTENT = b"benchmark" * 50_000

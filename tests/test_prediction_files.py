@@ -86,6 +86,7 @@ BAD = {
     "nested too deeply": "[" * 100_000,
     "is empty": " \n",
     "format 2, from a later release": {"format": 2, "predictions": ANSWERS},
+    "surrogates not allowed": {"\ud800": 1, "format": 1, "predictions": ANSWERS},
     "fit sample-typed --split dev": first_judge("sample-typed"),
 }
 

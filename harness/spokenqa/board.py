@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -27,7 +28,7 @@ def _protocols(gold: Gold) -> list[str]:
     return list(gold.task.protocols) if gold.task is MEETING else [gold.task.protocol(None)]
 
 
-def _run(entry: Entry, result: Result, text: bool, **about: object) -> Run:
+def _run(entry: Entry, result: Result, text: bool, **about: Any) -> Run:
     gold, predictions = result.gold, result.predictions
     results = [result.under(protocol) for protocol in dict.fromkeys([result.protocol, *_protocols(gold)])]
     errors = result.word_errors
@@ -39,7 +40,7 @@ def _run(entry: Entry, result: Result, text: bool, **about: object) -> Run:
         wer=errors.summarise(gold.resampler) if errors else None,
         answers=[predictions.answers.get(key) if predictions else None for key in gold.by_id] if text else None,
         heard=result.heard if text else None,
-        **about,  # type: ignore[arg-type]
+        **about,
     )
 
 

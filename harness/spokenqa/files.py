@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -54,6 +56,18 @@ def write(path: Path, content: str | bytes) -> None:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def exclusive(lock: Path, output: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(lock, timeout=0):
+            yield
+    except Timeout:
+        raise InputError(f"Another command is writing {output}. Wait for it, or choose another output.") from None
 
 
 def protect_inputs(output: Path | None, *inputs: PathLike | None) -> None:

@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from spokenqa.console import note, progress
 from spokenqa.errors import InputError, shown
-from spokenqa.files import fingerprint
+from spokenqa.files import exclusive, fingerprint
 from spokenqa.run_record import RunRecord, library_versions
 
 Item = TypeVar("Item", contravariant=True)
@@ -72,16 +71,6 @@ def partial_folder(output: Path) -> Path:
 
 
 @contextmanager
-def exclusive(lock: Path, output: Path) -> Iterator[None]:
-    lock.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(lock, timeout=0):
-            yield
-    except Timeout:
-        raise InputError(f"Another command is writing {output}. Wait for it, or choose another output.") from None
-
-
-@contextmanager
 def job(worker: Worker[Item], items: Mapping[str, Item], contents: object, output: Path) -> Iterator[Outcome]:
     """Do what is left of the work, and yield all its results to be written. `contents` is whatever else,
     beyond the worker's record, must be unchanged for saved results to be reused.
@@ -103,7 +92,7 @@ def job(worker: Worker[Item], items: Mapping[str, Item], contents: object, outpu
         # Unfinished work of another model or setting stays, in case that run is taken up again.
         for path in folder.glob(f"{key}.*"):
             path.unlink()
-        if not any(folder.glob("*.jsonl")):
+        if not any(path.stat().st_size for path in folder.glob("*.jsonl")):
             shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 import msgspec
 
 from spokenqa.errors import InputError, some
-from spokenqa.files import cache_folder, file_checksum, fingerprint, pretty_json, write
-from spokenqa.jobs import exclusive
+from spokenqa.files import cache_folder, exclusive, file_checksum, fingerprint, pretty_json, write
 
 MANIFEST = ".spokenqa-site.json"
 """Each file that a build wrote, with the checksums that it may have."""

@@ -28,7 +28,8 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise _BadInput(f"{error.filename or 'A file'}: {error.strerror or error}.") from None
+            cause = f"Could not read or write {error.filename or 'a file'}: {error.strerror or error}"
+            raise _BadInput(f"{cause}. Fix that, and repeat the command.") from None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

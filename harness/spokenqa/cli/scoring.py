@@ -96,7 +96,7 @@ def compare(
     from spokenqa.predictions.transcripts import read_ids
     from spokenqa.reports.comparison import export_comparison, print_comparison
     from spokenqa.scoring import Result, evaluate
-    from spokenqa.submissions.entries import named_predictions
+    from spokenqa.submissions.lookup import named_predictions
 
     found, subset = options.find_benchmark(benchmark, split), read_ids(ids) if ids else None
     results: dict[str, Result] = {}

@@ -105,7 +105,7 @@ def read_header(records: Records) -> Header | None:
         raise InputError(f"{records.name} has {cause if isinstance(version, Number) else 'no valid format number'}.")
     try:
         return msgspec.convert({"representation": None, **fields, "format": FORMAT}, Header)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise InputError(f"{records.name}: {error}.") from None
 
 

@@ -2,19 +2,21 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from spokenqa import benchmarks
-from spokenqa.benchmarks.types import AUDIO, Benchmark, Gold
-from spokenqa.errors import InputError, shown, some, unknown
+from spokenqa.benchmarks.types import AUDIO, Gold
+from spokenqa.errors import InputError, shown, some
 from spokenqa.files import MB, file_checksum
 from spokenqa.predictions.file import Predictions, read_predictions
+from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.run_record import RunRecord, read_record
 from spokenqa.submissions import schema
+from spokenqa.submissions.meaning import claim_faults, meaning_faults
 from spokenqa.submissions.schema import Claim, Submission
-from spokenqa.systems.baselines import BASELINES, baseline_rule
+from spokenqa.systems.baselines import BASELINES, baseline_predictions
 
 MAX_STORED = 10 * MB
 FOLDERS = ("predictions", "runs", "transcripts")
@@ -78,11 +80,6 @@ def slug_fault(slug: str, folder: Path) -> str | None:
     return None
 
 
-def baseline_predictions(name: str, gold: Gold) -> Predictions:
-    rule = baseline_rule(name, gold)
-    return Predictions(gold, {q.id: rule(q.context) for q in gold.questions}, gold.benchmark.input, name)
-
-
 def load_entry(folder: Path, slug: str, only: Collection[str] | None = None) -> Loaded:
     """`only` limits the claims that are read, by their keys. Failing to get a benchmark is no fault of an entry's."""
     root, entry = folder / slug, Loaded(slug)
@@ -102,7 +99,7 @@ def load_entry(folder: Path, slug: str, only: Collection[str] | None = None) -> 
         problems += [f"{schema.FILE}: {fault}" for fault in meaning_faults(slug, submission)]
         for claim in {claim.key: claim for claim in submission.results}.values():
             expected |= {claim.file(name) for name in FOLDERS if not submission.baseline}
-            if (only is None or claim.key in only) and not any(_claim_faults(claim, submission)):
+            if (only is None or claim.key in only) and not any(claim_faults(claim, submission)):
                 entry.results += _read_claim(root, files, Stored(slug, submission, claim, None), problems)
     else:
         expected |= {name for name in files if name.partition("/")[0] in FOLDERS and name.endswith(".json")}
@@ -126,37 +123,6 @@ def _files(root: Path) -> tuple[set[str], list[str]]:
     return files, problems
 
 
-def meaning_faults(slug: str, submission: Submission) -> Iterator[str]:
-    """What the schema cannot say."""
-    known = [f"{b.name}.{split}" for b in benchmarks.BENCHMARKS.values() for split in b.splits]
-    for name in ("trained_on", "tuned_on"):
-        yield from (f"{name}: {unknown('split', key, known)}" for key in getattr(submission, name) if key not in known)
-    if submission.baseline and (submission.baseline not in BASELINES or submission.baseline != slug):
-        yield f"baseline: only the entries {', '.join(BASELINES)} are baselines, each under its own name"
-    for i, claim in enumerate(submission.results):
-        yield from (f"results[{i}].{fault}" for fault in _claim_faults(claim, submission))
-        if claim.key in [other.key for other in submission.results[:i]]:
-            yield f"results[{i}]: {claim.key} is listed twice"
-
-
-def _claim_faults(claim: Claim, submission: Submission) -> Iterator[str]:
-    benchmark = benchmarks.BENCHMARKS.get(claim.benchmark)
-    if benchmark is None:
-        yield f"benchmark: {unknown('benchmark', claim.benchmark, benchmarks.BENCHMARKS)}"
-        return
-    if claim.split not in benchmark.splits:
-        yield f"split: {unknown('split', claim.split, benchmark.splits)}"
-    inputs = [benchmark.input, AUDIO] if benchmark.typed and benchmark.input != "typed" else [benchmark.input]
-    if claim.input not in inputs:
-        yield f"input: {benchmark.name} takes {' or '.join(inputs)}. Each other input has a benchmark of its own"
-    if claim.representation not in (None, *benchmark.representations.values()):
-        known = dict.fromkeys(benchmark.representations.values())
-        yield f"representation: {unknown('representation', str(claim.representation), known)}"
-    model = submission.model
-    if claim.rerun and not (model and model.id and model.revision and claim.input == benchmark.input):
-        yield "rerun: CI needs model.id and model.revision, and runs only the released inputs"
-
-
 def _read_claim(root: Path, files: set[str], blank: Stored, problems: list[str]) -> list[Stored]:
     claim, submission = blank.claim, blank.submission
     gold = benchmarks.load(claim.benchmark, claim.split)
@@ -173,8 +139,6 @@ def _read_claim(root: Path, files: set[str], blank: Stored, problems: list[str])
         predictions = read_predictions(root / answers, gold.benchmark, claim.split)
         _check_stored(predictions, gold, claim)
         if heard in files:
-            from spokenqa.predictions.transcripts import read_transcripts
-
             reading = heard
             if claim.input != AUDIO:
                 raise InputError(f"only an entry whose input is {AUDIO} has transcripts")
@@ -213,31 +177,3 @@ def _check_stored(predictions: Predictions, gold: Gold, claim: Claim) -> None:
             raise InputError(
                 f"holds text, which may not be republished: {some(quoting)}. spokenqa submit stores offsets"
             )
-
-
-def named_predictions(
-    name: str,
-    folder: Path,
-    benchmark: Benchmark,
-    split: str,
-    representation: str | None,
-    ids: Collection[str] | None,
-) -> Predictions:
-    """What `compare` is given: a file, an entry or a baseline. `slug@benchmark` takes another of an entry's inputs."""
-    if Path(name).is_file():
-        return read_predictions(Path(name), benchmark, split, representation, ids=ids, any_input=True)
-    slug, _, other = name.partition("@")
-    gold = benchmarks.load(other or benchmark, split)
-    gold = gold if ids is None else gold.subset(ids)
-    if slug in BASELINES:
-        return baseline_predictions(slug, gold)
-    if not (folder / slug / schema.FILE).is_file():
-        raise unknown(
-            "file, entry or baseline",
-            name,
-            dict.fromkeys([*(slugs(folder) if folder.is_dir() else ()), *BASELINES]),
-        )
-    entry = load_entry(folder, slug, only=[f"{gold.benchmark.name}.{gold.split}"])
-    if entry.faults or not entry.results or not (predictions := entry.results[0].predictions):
-        raise InputError(entry.faults[0] if entry.faults else f"The entry {slug} has no predictions for {gold}.")
-    return replace(predictions, gold=gold, name=name)

@@ -12,7 +12,8 @@ from spokenqa.benchmarks.types import Gold
 from spokenqa.errors import InputError, shown
 from spokenqa.files import MB, read_text, write
 from spokenqa.submissions import schema
-from spokenqa.submissions.entries import MAX_STORED, meaning_faults, slug_fault
+from spokenqa.submissions.entries import MAX_STORED, slug_fault
+from spokenqa.submissions.meaning import meaning_faults
 from spokenqa.submissions.offers import Offer
 from spokenqa.submissions.review import is_reproduced
 from spokenqa.submissions.schema import Claim, Model, Submission

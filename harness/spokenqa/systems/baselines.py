@@ -5,6 +5,7 @@ from typing import Any
 
 from spokenqa.benchmarks.types import MEETING, Gold, Question
 from spokenqa.errors import InputError
+from spokenqa.predictions.file import Predictions
 from spokenqa.predictions.values import plain_answer
 from spokenqa.run_record import RunRecord
 from spokenqa.systems.request import Request
@@ -29,15 +30,20 @@ BASELINES: dict[str, Callable[[str], Answer]] = {
 }
 
 
-def baseline_rule(name: str, gold: Gold) -> Callable[[str], Answer]:
+def _rule(name: str, gold: Gold) -> Callable[[str], Answer]:
     if name != "no-answer" and gold.task is not MEETING:
         raise InputError(f"{name} needs speaker turns, and {gold} has none. Its only baseline is no-answer.")
     return BASELINES[name]
 
 
+def baseline_predictions(name: str, gold: Gold) -> Predictions:
+    rule = _rule(name, gold)
+    return Predictions(gold, {q.id: rule(q.context) for q in gold.questions}, gold.benchmark.input, name)
+
+
 class Baseline:
     def __init__(self, name: str, gold: Gold) -> None:
-        self.rule = baseline_rule(name, gold)
+        self.rule = _rule(name, gold)
         self.record = RunRecord(1, name, "baseline")
 
     def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:

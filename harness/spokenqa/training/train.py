@@ -1,18 +1,21 @@
 """The whole of `spokenqa train`: fit each stage, tune the decision, and write a checkpoint with its card."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
 import msgspec
 import yaml
+from safetensors import SafetensorError
 from transformers import set_seed
 
 from spokenqa.benchmarks.types import Benchmark
 from spokenqa.console import note
 from spokenqa.errors import InputError
-from spokenqa.files import fingerprint
-from spokenqa.jobs import exclusive, partial_folder, this_process
+from spokenqa.files import MB, exclusive, fingerprint
+from spokenqa.jobs import partial_folder, this_process
 from spokenqa.systems.decoding import Decision
 from spokenqa.systems.hardware import choose_device
 from spokenqa.systems.model_files import ModelFiles, resolve
@@ -59,7 +62,7 @@ def train(
     start = {"model": files.name, "revision": files.revision or files.checksum}
     process, work = this_process(), partial_folder(output.resolve())
     key = fingerprint([start, asdict(recipe), windower.settings(), stages, process.of])[:16]
-    with exclusive(work / f"{process.number}.lock", output):
+    with exclusive(work / f"{process.number}.lock", output), _naming_a_full_disk(work):
         for number, stage in enumerate(stages, 1):
             fit(reader, examples, stage, recipe, device, work / key / f"stage-{number}", save_seconds)
         if process.number > 1:
@@ -97,6 +100,17 @@ def train(
     if not any(path.is_dir() for path in work.iterdir()):
         shutil.rmtree(work)
     return card
+
+
+@contextmanager
+def _naming_a_full_disk(folder: Path) -> Iterator[None]:
+    """torch and safetensors report one in errors of their own."""
+    try:
+        yield
+    except (RuntimeError, SafetensorError) as error:
+        if shutil.disk_usage(folder).free > MB and "No space left" not in str(error):
+            raise
+        raise InputError(f"The disk that holds {folder} is full. Free some space, and repeat the command.") from None
 
 
 def _model_card(files: ModelFiles, benchmark: Benchmark, card: ReaderCard) -> str:
