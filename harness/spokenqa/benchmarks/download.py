@@ -44,6 +44,8 @@ class Repository:
         try:
             pooch.retrieve(url, sha256 and f"sha256:{sha256}", fname=path.name, path=path.parent, progressbar=True)
         except (OSError, ValueError) as error:
-            reason = "wrong checksum" if "hash of downloaded" in str(error) else str(error)[:200]
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            failure = f"HTTP {status}" if status else getattr(error, "strerror", None) or "the connection failed"
+            reason = "wrong checksum" if "hash of downloaded" in str(error) else failure
             raise InputError(f"Could not download {url} ({reason}). To work offline, {offline}.") from None
         return path
