@@ -1,4 +1,6 @@
 import os
+import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -89,8 +91,10 @@ def test_meeqa_entries_hold_no_text_and_keep_their_score(data, cases):
     assert "the paper score goes from EM 36.98, F1 49.43" in shown
     assert "the corrected score" not in shown
     assert "SPEAKER" not in stored.read_text()
-    edit(stored, ':""', ':"Some words"')
-    assert "holds text" in refusal("check")
+    clean = stored.read_text()
+    for text in (':"Some words"', ':{"start":0,"end":1,"text":"&"}'):
+        stored.write_text(clean.replace(':""', text, 1))
+        assert "holds text" in refusal("check")
 
 
 def test_offsets_move_from_the_original_representation(data):
@@ -179,6 +183,10 @@ def test_a_model_entry_is_pinned_sized_and_rerun(monkeypatch):
     assert (len(entry.model.revision), entry.results[0].rerun, entry.results[0].settings.max_tokens) == (40, True, 512)
     assert "a rerun agrees on 5 of 5" in run("check", "--rerun", 5).stdout
     file = ENTRY / "predictions/sample-typed.dev.json"
+    run("build")
+    shown = re.search("<code>spokenqa (run .*)", Path("site/entries/mine/index.html").read_text())
+    run(*shlex.split(shown[1]))
+    assert load("predictions.json") == load(file)
     save(file, load(file) | {"predictions": opening_words("sample-typed", 1)})
     assert "a rerun agrees on 0 of 5" in refusal("check", "--rerun", 5)
     monkeypatch.setattr(rerun, "MAX_PARAMETERS", 1000)

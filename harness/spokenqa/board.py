@@ -1,6 +1,7 @@
 """Score every stored entry, and describe the results to the site builder."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,9 @@ from spokenqa.submissions import git, schema
 from spokenqa.submissions.entries import FOLDERS, Stored, load_entry, slugs
 from spokenqa_leaderboard.model import Board, Entry, Item, Run, Table, Track
 from spokenqa_leaderboard.site import render_report
+
+Runs = defaultdict[tuple[str, str, str], list[Run]]
+"""By benchmark, split and input."""
 
 _INPUTS = {
     "typed": "Typed",
@@ -82,13 +86,10 @@ def _commands(stored: Stored) -> Iterator[list[str]]:
         yield ["run", claim.benchmark, stored.submission.baseline, *split, "-o", file := "predictions.json"]
     elif claim.rerun and model:
         options = ["--revision", str(model.revision), "--precision", "fp32"]
-        for name, value in {"representation": claim.representation, **msgspec.to_builtins(claim.settings)}.items():
+        options += ["--representation", claim.representation] if claim.representation else []
+        for name, value in msgspec.to_builtins(claim.settings).items():
             flag = name.replace("_", "-")
-            options += (
-                []
-                if value is None
-                else [f"--{flag}" if value is True else f"--no-{flag}" if value is False else f"--{flag}={value}"]
-            )
+            options.append(f"--{'' if value else 'no-'}{flag}" if isinstance(value, bool) else f"--{flag}={value}")
         yield ["run", claim.benchmark, str(model.id), *split, *options, "-o", file := "predictions.json"]
     yield ["score", claim.benchmark, file, *split]
 
@@ -137,42 +138,40 @@ def _table(gold: Gold, tracks: list[Track]) -> Table:
     )
 
 
-def load_board(folder: Path, with_text: bool = False, url: str | None = None, repository: str | None = None) -> Board:
-    """One bad entry fails the whole board. `with_text` includes text that may not be published."""
-    runs: dict[tuple[str, str], list[Run]] = {}
+def _score_entries(folder: Path, with_text: bool) -> Runs:
+    """One bad entry fails the whole board."""
+    runs: Runs = defaultdict(list)
     faults = []
     for slug in slugs(folder):
         entry = load_entry(folder, slug)
         faults += entry.faults
         for stored in entry.results if not faults else ():
+            claim = stored.claim
             if stored.predictions:
-                runs.setdefault((stored.claim.key, stored.claim.input), []).append(
-                    _stored_run(folder, stored, with_text)
-                )
+                runs[claim.benchmark, claim.split, claim.input].append(_stored_run(folder, stored, with_text))
             else:
-                note(f"Left out: {slug} on {stored.claim.key}, which waits for CI to run its model.")
+                note(f"Left out: {slug} on {claim.key}, which waits for CI to run its model.")
     if faults:
         raise InputError("\n".join([f"Nothing was built, because of faults in {folder}:", *faults]))
+    return runs
 
-    registered, tables = list(benchmarks.BENCHMARKS.values()), []
-    used = {benchmarks.BENCHMARKS[key.rpartition(".")[0]].dataset for key, _ in runs}
-    for dataset, split in dict.fromkeys(
-        (b.dataset, split) for b in registered if b.dataset in used for split in b.splits
-    ):
+
+def _tables(runs: Runs, with_text: bool) -> Iterator[Table]:
+    """A table for each split of each data set that has an entry. Own uses of the audio follow the released inputs."""
+    used = {benchmarks.BENCHMARKS[name].dataset for name, _, _ in runs}
+    registered = [benchmark for benchmark in benchmarks.BENCHMARKS.values() if benchmark.dataset in used]
+    for dataset, split in dict.fromkeys((b.dataset, split) for b in registered for split in b.splits):
         golds = [benchmarks.load(benchmark, split) for benchmark in registered if benchmark.dataset == dataset]
         inputs = [(gold, gold.benchmark.input) for gold in golds]
-        inputs += [(gold, AUDIO) for gold in golds if (f"{gold.benchmark.name}.{split}", AUDIO) in runs]
-        tracks = [
-            _track(
-                gold,
-                given,
-                runs.get((f"{gold.benchmark.name}.{split}", given), []),
-                with_text or dataset.open_text,
-                _protocols(gold),
-            )
-            for gold, given in inputs
-        ]
-        tables.append(_table(golds[0], tracks))
+        inputs += [(gold, AUDIO) for gold in golds if (gold.benchmark.name, split, AUDIO) in runs]
+        text, protocols = with_text or dataset.open_text, _protocols(golds[0])
+        tracks = [_track(g, given, runs[g.benchmark.name, split, given], text, protocols) for g, given in inputs]
+        yield _table(golds[0], tracks)
+
+
+def load_board(folder: Path, with_text: bool = False, url: str | None = None, repository: str | None = None) -> Board:
+    """`with_text` includes text that may not be published."""
+    tables = list(_tables(_score_entries(folder, with_text), with_text))
     return Board(tables, git.describe(folder), url, repository, schema.json_schema())
 
 

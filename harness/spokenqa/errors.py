@@ -15,6 +15,11 @@ def shown(value: object) -> str:
     return text if len(text) <= 90 else text[:86] + "..."
 
 
+def printable(text: str, most: int = 120) -> str:
+    """A user's file name or phrase with no quotes around it, and with control characters escaped."""
+    return repr(text[:most])[1:-1]
+
+
 def some(ids: Collection[str], most: int = 3) -> str:
     listed = ", ".join(map(shown, islice(ids, most)))
     return listed if len(ids) <= most else f"{listed} and {len(ids) - most:,} more"

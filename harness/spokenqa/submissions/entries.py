@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks.types import AUDIO, Gold
-from spokenqa.errors import InputError, shown, some
+from spokenqa.errors import InputError, printable, shown
 from spokenqa.files import MB, file_checksum
 from spokenqa.predictions.file import Predictions, read_predictions
 from spokenqa.predictions.transcripts import read_transcripts
@@ -21,6 +21,7 @@ from spokenqa.systems.baselines import BASELINES, baseline_predictions
 MAX_STORED = 10 * MB
 FOLDERS = ("predictions", "runs", "transcripts")
 
+_TEXT_BESIDE_OFFSETS = re.compile(rb'"(?:text|answer)"')
 _BESIDE_ENTRIES = {"README.md", ".gitkeep"}
 
 
@@ -48,11 +49,11 @@ class Stored:
 
     @property
     def trained(self) -> bool:
-        return self._among(self.submission.trained_on)
+        return self._among([*self.submission.trained_on, *(self.record.trained_on if self.record else ())])
 
     @property
     def tuned(self) -> bool:
-        return self._among(self.submission.tuned_on)
+        return self._among([*self.submission.tuned_on, *(self.record.tuned_on if self.record else ())])
 
 
 @dataclass
@@ -103,8 +104,8 @@ def load_entry(folder: Path, slug: str, only: Collection[str] | None = None) -> 
                 entry.results += _read_claim(root, files, Stored(slug, submission, claim, None), problems)
     else:
         expected |= {name for name in files if name.partition("/")[0] in FOLDERS and name.endswith(".json")}
-    problems += [f"{shown(name)[1:-1]}: a stray file" for name in sorted(files - expected)]
-    entry.faults += [f"{shown(slug)[1:-1]}/{problem}" for problem in problems]
+    problems += [f"{printable(name)}: a stray file" for name in sorted(files - expected)]
+    entry.faults += [f"{printable(slug)}/{problem}" for problem in problems]
     return entry
 
 
@@ -115,9 +116,9 @@ def _files(root: Path) -> tuple[set[str], list[str]]:
         for path in sorted(Path(parent, name) for name in (*folders, *names) if name != ".DS_Store"):
             name = path.relative_to(root).as_posix()
             if path.is_symlink() or not (path.is_file() or path.is_dir()):
-                problems.append(f"{shown(name)[1:-1]}: a symbolic link or special file")
+                problems.append(f"{printable(name)}: a symbolic link or special file")
             elif path.is_file() and path.stat().st_size > MAX_STORED:
-                problems.append(f"{shown(name)[1:-1]}: over the limit of {MAX_STORED // MB} MB")
+                problems.append(f"{printable(name)}: over the limit of {MAX_STORED // MB} MB")
             elif path.is_file():
                 files.add(name)
     return files, problems
@@ -147,17 +148,13 @@ def _read_claim(root: Path, files: set[str], blank: Stored, problems: list[str])
         record = read_record(root / run) if run in files else None
         if record and record.reproduced_by:
             model = submission.model or schema.Model()
-            if (record.system, record.revision, record.output_sha256) != (
-                model.id,
-                model.revision,
-                file_checksum(root / answers),
-            ):
+            same_model = (record.system, record.revision) == (model.id, model.revision)
+            if not same_model or record.output_sha256 != file_checksum(root / answers):
                 raise InputError("reproduced_by: this record is of another model or other predictions")
         return [replace(blank, predictions=predictions, record=record)]
     except InputError as error:
-        problems.append(
-            f"{reading}: {str(error).replace(f'{root / reading}: ', '').replace(str(root / reading), 'the file')}"
-        )
+        cause = str(error).removeprefix(f"{root / reading}: ").replace(str(root / reading), "the file")
+        problems.append(f"{reading}: {cause}")
         return []
 
 
@@ -172,8 +169,6 @@ def _check_stored(predictions: Predictions, gold: Gold, claim: Claim) -> None:
     if predictions.input != claim.input:
         raise InputError(f"input: it says {predictions.input}, and {schema.FILE} says {claim.input}")
     if not gold.benchmark.dataset.open_text:
-        quoting = [key for key, answer in predictions.answers.items() if str in map(type, answer)]
-        if quoting:
-            raise InputError(
-                f"holds text, which may not be republished: {some(quoting)}. spokenqa submit stores offsets"
-            )
+        quoted = any(str in map(type, answer) for answer in predictions.answers.values())
+        if quoted or _TEXT_BESIDE_OFFSETS.search(Path(predictions.name).read_bytes()):
+            raise InputError("holds text, which may not be republished. spokenqa submit stores offsets alone")

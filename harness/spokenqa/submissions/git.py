@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from spokenqa.errors import InputError, shown
+from spokenqa.errors import InputError, printable
 from spokenqa.files import MB
 from spokenqa.submissions.entries import MAX_STORED
 
@@ -67,17 +67,17 @@ def extract(folder: Path, commit: str, paths: Sequence[str], target: Path) -> It
         details, _, name = entry.partition("\t")
         mode, _, blob, size = details.split()
         if not mode.startswith("100"):
-            yield f"{shown(name)[1:-1]}: a symbolic link or special file"
+            yield f"{printable(name)}: a symbolic link or special file"
         elif int(size) > MAX_STORED:
-            yield f"{shown(name)[1:-1]}: over the limit of {MAX_STORED // MB} MB"
+            yield f"{printable(name)}: over the limit of {MAX_STORED // MB} MB"
         elif not is_plain_path(name):
-            yield f"{shown(name)[1:-1]}: not a valid path"
+            yield f"{printable(name)}: not a valid path"
         else:
             try:
                 (target / name).parent.mkdir(parents=True, exist_ok=True)
                 (target / name).write_bytes(git(folder, "cat-file", "blob", blob))
             except OSError as error:
-                yield f"{shown(name)[1:-1]}: {error.strerror}"
+                yield f"{printable(name)}: {error.strerror}"
 
 
 def is_plain_path(name: str) -> bool:

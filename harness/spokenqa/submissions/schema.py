@@ -8,7 +8,7 @@ import msgspec
 import yaml
 from msgspec import Meta
 
-from spokenqa.errors import InputError, shown
+from spokenqa.errors import InputError, printable, shown
 from spokenqa.files import pretty_json, read_text
 from spokenqa.systems.request import Settings
 
@@ -143,7 +143,7 @@ def _faults(data: dict[str, Any], struct: type[msgspec.Struct], prefix: str) -> 
                 msgspec.convert(value, field.type, strict=False)
             except (msgspec.ValidationError, UnicodeError) as error:
                 plain = [words for words, pattern in _PATTERNS.items() if repr(pattern) in str(error)]
-                faults.append(f"{prefix}{name}: {plain[0] if plain else repr(str(error))[1:-1]}")
+                faults.append(f"{prefix}{name}: {plain[0] if plain else printable(str(error), 200)}")
     return faults
 
 
