@@ -43,3 +43,23 @@ results:
     windows: all
     overlap: 128
     abstain: false
+- benchmark: meeqa
+  split: dev
+  input: transcript
+  representation: k1
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 200
+    windows: first
+    abstain: true
+- benchmark: meeqa
+  split: test
+  input: transcript
+  representation: k1
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 200
+    windows: first
+    abstain: true
