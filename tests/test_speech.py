@@ -183,3 +183,12 @@ def test_machine_audio_is_joined_on_question_and_context(hub):
     assert {k: sound.decode().split() for k, sound in found.read(found.ids)} == {
         q.id: q.question.split() for q in typed
     }
+
+
+def test_whisper_in_fp32_gives_the_pipelines_transcripts(clips):
+    from alternatives import speech_pipeline
+
+    run("transcribe", "sample-spoken", "openai/whisper-tiny", "--audio", clips, "--precision", "fp32", "-o", "t.json")
+    assert load("t.json") == {
+        key: text.strip() for key, text in speech_pipeline("openai/whisper-tiny", clips, 1).items()
+    }

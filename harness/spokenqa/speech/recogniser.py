@@ -10,7 +10,8 @@ from spokenqa.errors import InputError
 from spokenqa.jobs import Failure
 from spokenqa.speech.audio import Samples, pieces, read_clip
 from spokenqa.speech.clips import Clips
-from spokenqa.systems.hardware import choose_device, has_bf16
+from spokenqa.speech.whisper import encode, share_cross_attention
+from spokenqa.systems.hardware import bf16_twin, choose_device, has_bf16
 from spokenqa.systems.model_files import resolve
 from spokenqa.systems.request import Decoding, Request
 
@@ -28,12 +29,12 @@ class Recogniser:
         device = choose_device(request.device)
         bf16 = request.precision == "auto" and has_bf16(device)
         auto_class = "AutoModelForCTC" if self.ctc else "AutoModelForSpeechSeq2Seq"
-        model, missing = files.load(auto_class, dtype="bfloat16" if bf16 else "float32")
+        self.whisper = files.config.get("model_type") == "whisper"
+        model, missing = files.load(auto_class, dtype="bfloat16" if bf16 and not self.whisper else "float32")
         if lacking := [name for name in missing if "masked_spec_embed" not in name and "embed_positions" not in name]:
             raise InputError(f"{files.name} is not a trained recogniser: it lacks {min(lacking)}.")
         self.model = model.to(device)
         self.features, self.tokenizer = files.part("AutoFeatureExtractor"), files.part("AutoTokenizer")
-        self.whisper = files.config["model_type"] == "whisper"
         self.options: dict[str, Any] = {}
         if not self.ctc:
             self.options = {"num_beams": decoding.beams or _BEAMS, "max_new_tokens": _MAX_NEW_TOKENS}
@@ -45,6 +46,10 @@ class Recogniser:
             self.options |= {"language": decoding.language, "task": "transcribe"}
         settings = {**self.options, "precision": "bf16" if bf16 else "fp32", "audio": clips.origin}
         self.record = files.record("speech", model, {**settings, "batch_size": self.batch_size})
+        if self.whisper:
+            share_cross_attention(model, self.options["num_beams"])
+        if self.whisper and bf16:  # The encoder does most of the arithmetic, and the decoder makes the close calls.
+            model.model.encoder = bf16_twin(model.model.encoder)
 
     def work(self, items: Sequence[str]) -> Iterator[Mapping[str, Any]]:
         rate, clips = self.features.sampling_rate, self.clips.read(items)
@@ -68,6 +73,8 @@ class Recogniser:
             )
             inputs = inputs.to(self.model.device, self.model.dtype)
             with torch.inference_mode():
+                if self.whisper:
+                    inputs = {"encoder_outputs": encode(self.model, inputs["input_features"])}
                 if self.ctc:
                     texts = self.tokenizer.batch_decode(self.model(**inputs).logits.argmax(-1))
                     # A vocabulary of capitals has no case. Cased readers take such text for names, so it is

@@ -16,7 +16,7 @@ from spokenqa_metrics.judging import Scorer
 
 # The share of answers equal to some judge's above which no known system gets. Judges agree less in meetings.
 _GOLD_MEETING, _GOLD_PASSAGE = 0.85, 0.95
-# Good systems agree where they are right. Only copies also agree where they are wrong.
+# Good systems agree where they are right. Only copies also give the same wrong answers, abstentions aside.
 _SAME, _SAME_ERRORS, _MIN_ERRORS = 0.95, 0.9, 10
 _SAMPLE = 600
 
@@ -86,6 +86,7 @@ def copy_flags(subjects: Sequence[Contender], everyone: Sequence[Contender]) -> 
         right = np.array([form in scorer.judges for scorer, form in subject.sample])
         if right.mean() >= (_GOLD_MEETING if gold.task is MEETING else _GOLD_PASSAGE) and not stored.trained:
             yield f"{where} looks copied from gold: {right.mean():.0%} of sampled answers equal a judge's."
+        wrong = ~right & np.array([form != scorer.form(()) for scorer, form in subject.sample])
         for other in everyone:
             theirs = other.predictions.gold
             if other is subject or (theirs.benchmark.dataset, theirs.split) != (
@@ -94,6 +95,6 @@ def copy_flags(subjects: Sequence[Contender], everyone: Sequence[Contender]) -> 
             ):
                 continue
             same = coded[subject] == coded[other]
-            if same.mean() >= _SAME and (~right).sum() >= _MIN_ERRORS and same[~right].mean() >= _SAME_ERRORS:
+            if same.mean() >= _SAME and wrong.sum() >= _MIN_ERRORS and same[wrong].mean() >= _SAME_ERRORS:
                 source = f"{other.stored.slug} on {theirs}"
                 yield f"{where} looks copied from {source}: {same.mean():.0%} of a sample agrees, errors too."

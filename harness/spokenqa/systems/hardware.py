@@ -2,12 +2,15 @@
 
 import copy
 import os
+from itertools import product
 from typing import Any
 
 import torch
 from transformers import AttentionInterface, AttentionMaskInterface
 
 from spokenqa.errors import InputError, shown
+
+_SCORES_AT_ONCE = 12 * 512 * 512
 
 
 def choose_device(name: str | None) -> Any:
@@ -45,15 +48,17 @@ class _Bf16Linear(torch.nn.Module):
 
 
 def _bf16_attention(module: Any, query: Any, key: Any, value: Any, mask: Any, scaling: Any = None, **_: Any) -> Any:
-    """One sequence at a time, so its scores stay in cache. On a CPU this beats the fused attention kernel."""
+    """A few heads at a time, so that their scores stay in cache. On a CPU this beats the fused attention kernel."""
     query = query * (scaling or query.size(-1) ** -0.5)
-    outputs = []
-    for row in range(len(query)):
-        scores = query[row] @ key[row].transpose(1, 2)
+    rows, heads, length, size = query.shape
+    step, output = max(1, _SCORES_AT_ONCE // length**2), query.new_empty(rows, length, heads, size)
+    for row, first in product(range(rows), range(0, heads, step)):
+        some = slice(first, first + step)
+        scores = query[row, some] @ key[row, some].transpose(1, 2)
         if mask is not None:
             scores += mask[row].to(scores.dtype)
-        outputs.append((scores.softmax(-1) @ value[row]).transpose(0, 1))
-    return torch.stack(outputs), None
+        output[row, :, some] = (scores.softmax(-1) @ value[row, some]).transpose(0, 1)
+    return output, None
 
 
 AttentionInterface.register("spokenqa_bf16", _bf16_attention)
