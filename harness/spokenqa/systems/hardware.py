@@ -12,6 +12,10 @@ from spokenqa.errors import InputError, shown
 
 _SCORES_AT_ONCE = 12 * 512 * 512
 
+# oneDNN keeps a kernel for every shape that it has seen. Batches come in order of length, so old ones are dead weight.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+
 
 def choose_device(name: str | None) -> Any:
     if name is None and torch.cuda.is_available():
