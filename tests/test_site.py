@@ -100,6 +100,7 @@ def test_tables_read_without_javascript(browser, site):
     visit(page, site, "meeqa-test.html")
     expect(page.locator("#corrected tr", has_text="Next Speaker")).to_contain_text("65.0")
     expect(page.locator("#paper tr", has_text="Next Speaker")).to_contain_text("66.6")
+    expect(page.locator("#corrected tr", has_text="MiniLM-L6, FHL")).to_contain_text("trained on meeqa.dev")
     expect(page.locator("#filters")).to_be_hidden()
     page.close()
 

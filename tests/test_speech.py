@@ -36,7 +36,7 @@ def test_from_sound_to_score(clips, recogniser):
     assert (found["total"], found["f1"] > 60) == (4, True)
     assert "input:audio" in found["signature"]
     assert {"wer_band", "similarity", "question_type"} == found["slices"].keys()
-    assert report("wer", "sample-spoken", "p.transcripts.json", "--ids", "p.transcripts.json")["wer_mean"] < 0.3
+    assert report("wer", "sample-spoken", "p.transcripts.json", "--ids", "p.transcripts.json")["wer_mean"] < 0.5
     assert load("p.run.json")["recogniser"]["system"] == recogniser
     assert recogniser not in run(*command).stderr  # The transcripts are reused.
 

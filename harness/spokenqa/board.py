@@ -63,6 +63,8 @@ def _stored_run(folder: Path, stored: Stored, with_text: bool) -> Run:
         model.revision,
         (stored.record.parameters if stored.record and stored.reproduced else None) or model.parameters,
         bool(submission.baseline),
+        submission.trained_on,
+        submission.tuned_on,
     )
     names = [schema.FILE, *(claim.file(kind) for kind in FOLDERS)]
     return _run(

@@ -28,6 +28,8 @@ class Entry:
     revision: str | None = None
     parameters: int | None = None
     baseline: bool = False
+    trained_on: Sequence[str] = ()
+    tuned_on: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
