@@ -106,6 +106,10 @@ def narrow(gold: "Gold", ids: Path | None, limit: int | None) -> "Gold":
 
 def finish(path: Path, failures: Mapping[str, str]) -> None:
     """Name what failed, and exit 1 if anything did."""
+    from spokenqa.jobs import this_process
+
+    if this_process().number > 1:  # Under a launcher, the first process writes and reports for all.
+        return
     note(f"Wrote {path}.")
     for reason in sorted(set(failures.values())):
         failed = [key for key, why in failures.items() if why == reason]
