@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spokenqa.benchmarks.download import Repository
 from spokenqa.benchmarks.formats import read_gold
-from spokenqa.benchmarks.slices import as_asked, spoken_slices, type_slices
+from spokenqa.benchmarks.slices import as_asked, spoken_slices, type_slices, typed_from
 from spokenqa.benchmarks.types import PASSAGE, Benchmark, Gold, Loaded
 from spokenqa.files import file_checksum
 from spokenqa_leaderboard.model import DataSet
@@ -46,11 +46,6 @@ def _read(condition: str, split: str, representation: str | None) -> Loaded:
     return read_gold(path, PASSAGE)[0], _SHA256[condition]
 
 
-def _typed(gold: Gold) -> list[str]:
-    typed = {question.id: question.question for question in _read("original", gold.split, None)[0]}
-    return [typed[question.id] for question in gold.questions]
-
-
 def _spoken_slices(gold: Gold) -> Slices:
     # Remade by: spokenqa similarity BENCHMARK -o harness/spokenqa/benchmarks/similarity/BENCHMARK.csv
     table = Path(__file__).with_name("similarity") / f"{gold.benchmark.name}.csv"
@@ -68,7 +63,7 @@ def _condition(name: str, condition: str, given: str) -> Benchmark:
         input=given,
         split_aliases={"test": "dev"},
         trainable=True,
-        typed=_typed if spoken else as_asked,
+        typed=partial(typed_from, partial(_read, "original")) if spoken else as_asked,
         slices=_spoken_slices if spoken else type_slices,
     )
 

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from spokenqa.benchmarks.formats import read_gold
-from spokenqa.benchmarks.slices import as_asked, label_slices, spoken_slices, type_slices
-from spokenqa.benchmarks.types import MEETING, PASSAGE, Benchmark, Gold, Loaded
+from spokenqa.benchmarks.slices import as_asked, label_slices, spoken_slices, type_slices, typed_from
+from spokenqa.benchmarks.types import MEETING, PASSAGE, Benchmark, Loaded
 from spokenqa.files import fingerprint
 from spokenqa_leaderboard.model import DataSet
 
@@ -33,11 +33,6 @@ def _read(name: str, split: str, representation: str | None) -> Loaded:
     return questions, fingerprint(questions)
 
 
-def _typed(gold: Gold) -> list[str]:
-    typed = {question.id: question.question for question in _read("typed", gold.split, None)[0]}
-    return [typed[question.id] for question in gold.questions]
-
-
 MEETINGS = Benchmark(
     "sample-meetings", _MEETINGS, MEETING, partial(_read, "meetings"), input="transcript", slices=label_slices
 )
@@ -49,6 +44,6 @@ SPOKEN = replace(
     name="sample-spoken",
     read=partial(_read, "spoken"),
     input="human-transcripts",
-    typed=_typed,
+    typed=partial(typed_from, TYPED.read),
     slices=spoken_slices,
 )

@@ -1,6 +1,8 @@
 """The slices that each task's questions fall into."""
 
-from spokenqa.benchmarks.types import Gold
+from collections.abc import Callable
+
+from spokenqa.benchmarks.types import Gold, Loaded
 from spokenqa_metrics.scores import Slices, slice_masks
 from spokenqa_metrics.transcription import question_types
 
@@ -14,6 +16,12 @@ def label_slices(gold: Gold) -> Slices:
 
 def as_asked(gold: Gold) -> list[str]:
     return [question.question for question in gold.questions]
+
+
+def typed_from(read: Callable[[str, str | None], Loaded], gold: Gold) -> list[str]:
+    """Each question as it is in the typed benchmark that `read` loads."""
+    typed = {question.id: question.question for question in read(gold.split, None)[0]}
+    return [typed[question.id] for question in gold.questions]
 
 
 def type_slices(gold: Gold) -> Slices:

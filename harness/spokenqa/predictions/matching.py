@@ -18,12 +18,11 @@ def _finder(gold: Gold) -> Callable[[str], Question | None]:
     for key, question in gold.by_id.items():
         folded[key.casefold()] = None if key.casefold() in folded else question
 
-    def find(key: str) -> Question | None:
-        found = gold.by_id.get(key) or folded.get(key.casefold())
-        return found or (find_judged(key.rpartition("_")[0]) if gold.task is MEETING else None)
-
-    def find_judged(key: str) -> Question | None:
+    def named(key: str) -> Question | None:
         return gold.by_id.get(key) or folded.get(key.casefold())
+
+    def find(key: str) -> Question | None:
+        return named(key) or (named(key.rpartition("_")[0]) if gold.task is MEETING else None)
 
     return find
 
