@@ -7,7 +7,7 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from spokenqa.files import cache_folder
+from spokenqa.common.files import cache_folder
 from timing import SPOKENQA, measure, median, row
 
 HERE = Path(__file__).resolve().parent

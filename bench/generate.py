@@ -8,10 +8,11 @@ from pathlib import Path
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks import meeqa
-from spokenqa.benchmarks.types import Gold, Question
-from spokenqa.predictions.file import Predictions
-from spokenqa.submissions.offers import offer_of
-from spokenqa.submissions.submit import Draft
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.board.entry_writer import EntryWriter
+from spokenqa.board.new_results import from_predictions
+from spokenqa.predictions.predictions import Predictions
+from spokenqa.tasks.question import Question
 from spokenqa_metrics.answers import Answer, Offsets, answer_text
 
 COPIES = 10
@@ -56,7 +57,9 @@ def main(folder: Path) -> None:
         for gold in (benchmarks.load(*key) for key in (("meeqa", "dev"), ("meeqa", "test"), ("heysquad-human",))):
             answers = Predictions(gold, {q.id: guess(q, chance) for q in gold.questions}, gold.benchmark.input)
             for board in ["board-200"] + ["board-20"] * (number < 20):
-                Draft(folder / board, f"entry-{number}", gold, about, overwrite=False).write(offer_of(answers, None))
+                EntryWriter(folder / board, f"entry-{number}", gold, about, overwrite=False).write(
+                    from_predictions(answers, None)
+                )
 
 
 if __name__ == "__main__":

@@ -13,8 +13,8 @@ import pytest
 from spokenqa import InputError, benchmarks
 from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import Repository
-from spokenqa.demo import write_entries
-from spokenqa.files import exclusive
+from spokenqa.board.demo import write_entries
+from spokenqa.common.files import exclusive
 from support import SPOKENQA, first_judge, kill_when, load, refusal, run, save, serve
 
 CONTENT = b"benchmark" * 50_000

@@ -9,12 +9,9 @@ import pandas as pd
 import pytest
 
 import spokenqa
-from spokenqa import benchmarks, systems
-from spokenqa.benchmarks.formats import passage_question
-from spokenqa.benchmarks.types import PASSAGE, Benchmark
-from spokenqa.run_record import RunRecord
-from spokenqa_leaderboard.model import DataSet
-from support import ABOUT, first_judge, opening_words, refusal, report, run, save
+from spokenqa import systems
+from spokenqa.systems.record import RunRecord
+from support import first_judge, opening_words, refusal, report, run, save
 
 
 def imported_by(*arguments):
@@ -80,24 +77,17 @@ def test_evaluate_modules_give_the_same_scores(benchmark, metric):
     assert (found["exact"], found["f1"], found["f1_ci"]) == (expected.exact, expected.f1, expected.f1_ci)
 
 
-def test_a_toy_benchmark_and_system_take_one_registry_line_each(monkeypatch):
-    class LastWord:
-        record = RunRecord(1, "last-word", "toy")
+def test_a_kind_of_system_takes_one_registry_line(monkeypatch):
+    class Everything:
+        record = RunRecord(format=1, system="everything", kind="toy")
 
         def work(self, items):
-            yield {item.id: item.context.split()[-1] for item in items}
+            yield {item.id: item.context for item in items}
 
-    questions = [passage_question(w, "Which?", f"It is {w}", [(w if w != "no" else "It", -1)]) for w in ("up", "no")]
-    toy = Benchmark(
-        "toy", DataSet("toy", "Toy", open_text=True), PASSAGE, lambda *_: (questions, "0" * 8), input="typed"
+    monkeypatch.setitem(systems.SYSTEMS, "toy", lambda request, gold: request.system == "everything" and Everything())
+    run("run", "sample-typed", "everything", "-o", "p.json")
+    assert (
+        report("score", "sample-typed", "p.json")["f1"]
+        == spokenqa.score("sample-typed", opening_words("sample-typed", 999)).f1
+        > 0
     )
-    monkeypatch.setitem(benchmarks.BENCHMARKS, "toy", toy)
-    monkeypatch.setitem(
-        systems.SYSTEMS, "toy", lambda request, gold: LastWord() if request.system == "last-word" else None
-    )
-
-    run("run", "toy", "last-word", "-o", "p.json")
-    assert report("score", "toy", "p.json")["f1"] == 50
-    run("submit", "last", "--benchmark", "toy", "--predictions", "p.json", *ABOUT)
-    run("build")
-    assert 'data-v="50.000"' in Path("site/toy.html").read_text()

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 import spokenqa
 from spokenqa_metrics.alignment import align
 from spokenqa_metrics.answers import Offsets, Unplaced
-from spokenqa_metrics.judging import is_answerable, leave_one_out
 from spokenqa_metrics.meeting import Corrected, Paper
+from spokenqa_metrics.scorer import is_answerable, leave_one_out
 from spokenqa_metrics.squad import Squad, SquadLeaveOneOut
 from spokenqa_metrics.transcription import WordErrors, question_type
 from spokenqa_metrics.words import Transcript

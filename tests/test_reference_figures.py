@@ -50,7 +50,7 @@ def test_slice_sizes(cases):
         "isQuestionRelavent": "relevant",
     }
     for split, expected in load(cases / "expected.json")["meeqa_slice_sizes"].items():
-        slices = benchmarks.load("meeqa", split).slices
+        slices = spokenqa.human("meeqa", split).masks
         assert {label: {k: m.sum() for k, m in slices[name].items()} for label, name in names.items()} == expected
 
 
@@ -58,9 +58,9 @@ def test_slice_sizes(cases):
     ("split", "meetings", "sizes"), [("dev", 61, [513, 878, 718, 777]), ("test", 68, [592, 828, 425, 976])]
 )
 def test_meetings_and_corpora(split, meetings, sizes):
-    gold = benchmarks.load("meeqa", split)
-    assert gold.resampler.groups == meetings
-    assert [gold.slices["corpus"][name].sum() for name in ("AMI", "FOMC", "ICSI", "board")] == sizes
+    human = spokenqa.human("meeqa", split)
+    assert human.scores.resampler.groups == meetings
+    assert [human.masks["corpus"][name].sum() for name in ("AMI", "FOMC", "ICSI", "board")] == sizes
 
 
 @pytest.mark.parametrize("representation", ["original", "k0", "k=1", "2_pre_only_switch_speaker"])
@@ -101,7 +101,7 @@ def test_every_transcript_figure(cases):
         assert {
             "wer_mean": round(found["wer_mean"], 4),
             "wer_pooled": round(found["wer_pooled"], 4),
-            "similar": benchmarks.load(name).slices["similarity"]["similar"].sum(),
+            "similar": spokenqa.human(name).masks["similarity"]["similar"].sum(),
             "question_types": {kind: rate["total"] for kind, rate in found["by_transcript_type"].items()},
         } == expected
 
@@ -112,7 +112,7 @@ def test_the_shipped_similarities_are_what_the_command_makes():
     run("similarity", "heysquad-human", "--ids", "ids.txt", "-o", "cosines.csv")
     with open("cosines.csv") as file:  # noqa: PTH123
         similar = [float(row["cosine"]) > 0.9 for row in csv.DictReader(file)]
-    assert similar == list(gold.slices["similarity"]["similar"][::20])
+    assert similar == list(spokenqa.human("heysquad-human").masks["similarity"]["similar"][::20])
 
 
 def test_other_peoples_files_are_refused_by_name(cases):

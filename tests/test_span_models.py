@@ -10,12 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spokenqa import InputError, benchmarks
-from spokenqa.benchmarks.types import MEETING, PASSAGE, Question
 from spokenqa.systems import open_system
-from spokenqa.systems.decoding import Best, Decision, Logits, best_span
 from spokenqa.systems.model_files import hub_model, resolve
 from spokenqa.systems.request import Request, Settings
-from spokenqa.systems.windows import Window, Windower
+from spokenqa.systems.span.decoding import Best, Decision, Logits, best_span
+from spokenqa.systems.span.windows import Window, Windower
+from spokenqa.tasks.meeting import MEETING
+from spokenqa.tasks.passage import PASSAGE
+from spokenqa.tasks.question import Question
 from spokenqa_metrics.answers import Offsets
 from support import (
     DISTILBERT,
@@ -111,7 +113,7 @@ def answers(system, questions):
 def test_the_fast_path_and_batching_change_no_answer(model, data):
     gold = benchmarks.load("heysquad-human")
     gold = gold.subset([q.id for q in gold.questions if len(q.context) < 560][::4][:32])
-    plain = open_system(Request(model, precision="fp32"), gold)
+    plain = open_system(Request.of(model, precision="fp32"), gold)
     alone = {question.id: answers(plain, [question])[question.id] for question in gold.questions}
     assert answers(open_system(Request(model), gold), gold.questions) == alone
     assert "" not in alone.values()

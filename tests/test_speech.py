@@ -13,8 +13,8 @@ import soxr
 from speak import speak
 from spokenqa import benchmarks
 from spokenqa.benchmarks import heysquad
-from spokenqa.speech.audio import pieces
-from spokenqa.speech.clips import from_hub
+from spokenqa.systems.speech.audio import pieces
+from spokenqa.systems.speech.clips import from_hub
 from support import ABOUT, DISTILBERT, first_judge, journal_has_results, kill_when, load, refusal, report, run, save
 
 pytestmark = pytest.mark.xdist_group("speech")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from spokenqa_metrics.comparison import holm, paired_difference, rank_ranges
+from spokenqa_metrics.differences import holm, paired_difference, rank_ranges
 from spokenqa_metrics.resampling import Resampler
 from support import HOSTILE, first_judge, opening_words, refusal, report, run, save
 

@@ -9,9 +9,8 @@ import pytest
 import yaml
 
 import spokenqa
-from spokenqa.cli import board
-from spokenqa.files import fingerprint
-from spokenqa.submissions import rerun, schema
+from spokenqa.board import rerun, schema
+from spokenqa.common.files import fingerprint
 from support import ABOUT, DISTILBERT, ROOT, first_judge, load, opening_words, refusal, report, run, save
 
 ENTRY = Path("submissions/mine")
@@ -61,7 +60,7 @@ def test_missing_fields_are_asked_for_only_on_a_terminal(monkeypatch):
     ]
     assert "needs --name, --authors, --training-data" in refusal(*command)
     monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda _: True, raising=False)
-    monkeypatch.setattr(board.click, "prompt", lambda question: "No")
+    monkeypatch.setattr("click.prompt", lambda question: "No")
     run(*command)
     assert schema.read(YAML)[0].name == "No"
 

@@ -11,14 +11,16 @@ from safetensors.torch import load_file
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks import heysquad, meeqa, sample
-from spokenqa.benchmarks.types import MEETING, Question
 from spokenqa.systems.model_files import resolve
-from spokenqa.systems.reader import Output, load_reader
 from spokenqa.systems.request import Settings
-from spokenqa.systems.windows import Windower
+from spokenqa.systems.span.reader import Output, load_reader
+from spokenqa.systems.span.windows import Windower
+from spokenqa.tasks.meeting import MEETING
+from spokenqa.tasks.question import Question
 from spokenqa.training.data import gather
 from spokenqa.training.examples import Examples, unpack
-from spokenqa.training.loss import NO_SPAN, Targets, Weights, row_losses
+from spokenqa.training.loss import NO_SPAN, Targets, row_losses
+from spokenqa.training.recipe import Weights
 from spokenqa_metrics.answers import Offsets
 from support import ABOUT, DISTILBERT, kill_when, load, refusal, report, run, save, squad_file
 
@@ -96,7 +98,7 @@ def test_a_tiny_model_learns_saves_reloads_and_answers_alike(tiny_encoder, loss)
     run("run", unseen, "model", "-o", "p.json")
     assert report("score", unseen, "p.json")["f1"] > 95
 
-    held_out = gather(benchmarks.find(data), [[str(data)]], "train", None, None, None).held_out
+    held_out = gather(benchmarks.find(data), [[str(data)]]).held_out
     run("run", data, "model", "--ids", save("ids.txt", "\n".join(held_out.by_id)), "-o", "held.json")
     assert report("score", data, "held.json")["f1"] == card["training"]["held_out_f1"]
     assert "already exists" in refusal("train", data, tiny_encoder, "-o", "model")
@@ -123,7 +125,7 @@ def test_training_runs_under_accelerate_with_two_processes(tiny_encoder):
 def test_sets_are_mixed_or_taken_in_turn_and_questions_replaced(tiny_encoder):
     typed, spoken = str(sample.FOLDER / "typed.json"), str(sample.FOLDER / "spoken.json")
     save("heard.json", dict.fromkeys(benchmarks.load("sample-typed").by_id, "mumble"))
-    mixed = gather(sample.TYPED, [[typed, spoken]], "train", None, Path("heard.json"), None)
+    mixed = gather(sample.TYPED, [[typed, spoken]], transcripts=Path("heard.json"))
     assert [q.question == "mumble" for q in mixed.stages[0]] == [False] * 12 + [True] * 12
     run("train", "sample-typed", tiny_encoder, "--data", typed, "--data", spoken, "--then", spoken, "-o", "model")
     card = load("model/reader.json")
@@ -195,8 +197,8 @@ def test_the_official_train_files_are_found_by_name(data, tmp_path, monkeypatch)
         save(root / f"HeySQuAD/HeySQuAD_json/HeySQuAD_train/train-common-{condition}-48849.json", stand_in.read_bytes())
     monkeypatch.setenv("SPOKENQA_DATA", str(root))
 
-    meetings = gather(meeqa.MEEQA, [["meeqa"]], "train", None, None, None)
+    meetings = gather(meeqa.MEEQA, [["meeqa"]])
     assert (len(meetings.stages[0]), meetings.trained_on, meetings.tuned_on) == (12, [], ["meeqa.dev"])
-    spoken = gather(heysquad.HUMAN, [["heysquad-text"], ["heysquad-human"]], "train", None, None, None)
+    spoken = gather(heysquad.HUMAN, [["heysquad-text"], ["heysquad-human"]])
     assert [stage[0].question[:4] for stage in spoken.stages] == ["When", "when"]
     assert (spoken.held_out, spoken.description) == (None, "heysquad-text train, then heysquad-human train")

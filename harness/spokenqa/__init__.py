@@ -4,20 +4,27 @@
 >>> spokenqa.score("meeqa", "predictions.json", split="test").f1  # doctest: +SKIP
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from spokenqa.errors import InputError
+from spokenqa.common.errors import InputError
 
 if TYPE_CHECKING:
-    from spokenqa.api import Result, compare, human, load_dataset, metric_path, questions, score
+    from spokenqa.api.data import export, load_dataset, metric_path, questions
+    from spokenqa.api.running import merge, run, transcribe
+    from spokenqa.api.scoring import Comparison, Result, compare, human, score, wer
+    from spokenqa.api.submitting import build, check, submit
+    from spokenqa.api.training import train
 
-__all__ = ["InputError", "Result", "compare", "human", "load_dataset", "metric_path", "questions", "score"]
+__all__ = [
+    "Comparison", "InputError", "Result", "build", "check", "compare", "export", "human", "load_dataset", "merge",
+    "metric_path", "questions", "run", "score", "submit", "train", "transcribe", "wer",
+]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
-    # The API loads on first use, so that `spokenqa --help` does not wait for NumPy.
-    if name not in __all__:
-        raise AttributeError(f"module 'spokenqa' has no attribute {name!r}")
-    from spokenqa import api
-
-    return getattr(api, name)
+    # Each job loads on first use, so that `--help` does not wait for NumPy, nor `score` for the model runners.
+    for module in ("data", "scoring", "running", "submitting", "training") if name in __all__ else ():
+        if job := getattr(import_module(f"spokenqa.api.{module}"), name, None):
+            return job
+    raise AttributeError(f"module 'spokenqa' has no attribute {name!r}")

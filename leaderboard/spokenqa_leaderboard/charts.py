@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from spokenqa_leaderboard.model import Run
-from spokenqa_metrics.scores import Summary
+from spokenqa_metrics.scores import Estimate
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,9 @@ class Scale:
         return f"{100 * (value - self.low) / (self.high - self.low):.1f}%"
 
 
-def score_scale(summaries: Iterable[Summary]) -> Scale:
-    """Round numbers that hold every F1 and its interval."""
-    values = [value for summary in summaries for value in summary.f1_ci or (summary.f1 or 0,)] or [0, 100]
+def score_scale(estimates: Iterable[Estimate]) -> Scale:
+    """Round numbers that hold every score and its interval."""
+    values = [value for mean, interval in estimates for value in interval or (mean or 0,)] or [0, 100]
     step = 20 if max(values) - min(values) > 60 else 10 if max(values) - min(values) > 20 else 5
     low = min(step * math.floor(min(values) / step), 100 - step)
     high = max(step * math.ceil(round(max(values), 6) / step), low + step)

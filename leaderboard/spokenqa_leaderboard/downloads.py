@@ -8,9 +8,12 @@ from typing import Any
 import yaml
 
 from spokenqa_leaderboard.model import Board, Run, Table, Track
-from spokenqa_leaderboard.tables import to_csv, to_latex, with_interval
+from spokenqa_metrics.formatting import to_csv, to_latex, with_interval
+from spokenqa_metrics.scorer import EXACT
 
 Runs = Sequence[tuple[Table, Track, Run]]
+
+_HUB_METRICS = {EXACT.key: "exact_match"}
 
 
 def _rows(board: Board) -> list[dict[str, Any]]:
@@ -60,19 +63,23 @@ def _rounded(value: Any) -> Any:
 def board_files(board: Board) -> dict[str, str]:
     rows = [{key: _rounded(value) for key, value in row.items()} for row in _rows(board)]
     flat = [_flat(row) for row in rows]
+    columns = list(dict.fromkeys(key for row in flat for key in row))
+    metrics = list(dict.fromkeys(metric for table in board.tables for metric in table.sample.values))
     entries = [asdict(runs[0][2].entry) for runs in board.entries.values()]
     whole = {"format": 1, "commit": board.commit, "invented": board.invented, "entries": entries, "results": rows}
     latex = [
         (
             *(row[key] for key in ("name", "benchmark", "split", "protocol")),
-            *(with_interval(row[key], row[f"{key}_ci"]) for key in ("exact", "f1")),
+            *(with_interval(row.get(key), row.get(f"{key}_ci")) for key, _ in metrics),
         )
         for row in rows
     ]
     return {
         "leaderboard.json": json.dumps(whole, indent=1) + "\n",
-        "leaderboard.csv": to_csv(list(flat[0]) if flat else [], [list(row.values()) for row in flat]),
-        "leaderboard.tex": to_latex(["System", "Benchmark", "Split", "Protocol", "EM", "F1"], latex),
+        "leaderboard.csv": to_csv(columns, [list(map(row.get, columns)) for row in flat]),
+        "leaderboard.tex": to_latex(
+            ["System", "Benchmark", "Split", "Protocol", *(metric.label for metric in metrics)], latex
+        ),
     }
 
 
@@ -106,11 +113,11 @@ def model_index(runs: Runs, page: str | None) -> str:
             },
             "metrics": [
                 {
-                    "type": kind,
-                    "value": round(value or 0, 2),
+                    "type": _HUB_METRICS.get(metric.key, metric.key),
+                    "value": round(run.overall.estimates[metric].mean or 0, 2),
                     "args": {"signature": run.signatures[track.protocol]},
                 }
-                for kind, value in (("f1", run.overall.f1), ("exact_match", run.overall.exact))
+                for metric in run.main.main_first
             ],
             **({"source": {"name": "spokenqa leaderboard", "url": page}} if page else {}),
         }

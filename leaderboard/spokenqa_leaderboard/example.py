@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from spokenqa_metrics.judging import leave_one_out
 from spokenqa_metrics.meeting import Corrected
+from spokenqa_metrics.scorer import leave_one_out
 
 _CONTEXT = "& SPEAKER_1: On Friday, if the parts arrive. & SPEAKER_0: Good."
 _JUDGES = ["On Friday,", "On Friday, if the parts arrive.", ""]

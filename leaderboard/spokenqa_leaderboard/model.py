@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from spokenqa_metrics.answers import Answer
-from spokenqa_metrics.comparison import Rank, rank_ranges
+from spokenqa_metrics.differences import Rank, rank_ranges
 from spokenqa_metrics.scores import Scores, Slices, Summary
 from spokenqa_metrics.transcription import ErrorRate
 
@@ -97,7 +97,7 @@ class Track:
         runs = [run for run in self.runs if not run.trained]
         ranks = {}
         for protocol, human in self.human.items():
-            values = np.array([run.scores[protocol].f1 for run in runs])
+            values = np.array([run.scores[protocol].ranking for run in runs])
             ranks[protocol] = dict(zip(runs, rank_ranges(values, human.resampler), strict=True)) if runs else {}
         return ranks
 
@@ -107,7 +107,7 @@ class Track:
 
     def ordered(self, protocol: str | None = None) -> list[Run]:
         def key(run: Run) -> tuple[Any, ...]:
-            return run.trained, -run.scores[protocol or self.protocol].f1.mean(), run.entry.slug
+            return run.trained, -run.scores[protocol or self.protocol].ranking.mean(), run.entry.slug
 
         return sorted(self.runs, key=key)
 

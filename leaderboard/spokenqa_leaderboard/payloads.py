@@ -63,13 +63,15 @@ def track_payloads(table: Table, track: Track) -> Iterator[tuple[str, Any]]:
 
 
 def _scores(run: Run) -> dict[str, Any]:
-    """Resampled means are whole thousandths of a point, and per-question F1 whole hundredths."""
+    """Resampled means are whole thousandths of a point, and per-question scores whole hundredths."""
     scores = run.main
-    f1, exact = np.rint(1000 * scores.resampler.means(np.array([scores.f1, scores.exact]))).astype(int).tolist()
+    means = scores.resampler.means(np.array([scores.values[metric] for metric in scores.main_first]))
     return {
-        "f1": {"mean": run.overall.f1, "resampled": f1},
-        "exact": {"mean": run.overall.exact, "resampled": exact},
-        "questions": np.rint(100 * np.nan_to_num(scores.f1)).astype(int).tolist(),
+        "metrics": [
+            {"label": metric.label, "mean": run.overall.estimates[metric].mean, "resampled": resampled}
+            for metric, resampled in zip(scores.main_first, np.rint(1000 * means).astype(int).tolist(), strict=True)
+        ],
+        "questions": np.rint(100 * np.nan_to_num(scores.ranking)).astype(int).tolist(),
     }
 
 
@@ -117,6 +119,7 @@ def catalogue(tables: Sequence[Table]) -> list[dict[str, Any]]:
             "key": table.key,
             "title": table.title,
             "groups": table.groups,
+            "metric": table.sample.main.label,
             "resampled": table.sample.resampler.groups > 1,
             "turns": table.turns,
             "perFile": QUESTIONS_A_FILE,

@@ -7,11 +7,12 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from spokenqa_leaderboard import charts, downloads, payloads, tables
+from spokenqa_leaderboard import charts, downloads, payloads
 from spokenqa_leaderboard.example import worked_example
 from spokenqa_leaderboard.model import Board, Table
 from spokenqa_leaderboard.reported import reported_rows
-from spokenqa_metrics.comparison import paired_difference
+from spokenqa_metrics import formatting
+from spokenqa_metrics.differences import paired_difference
 from spokenqa_metrics.resampling import RESAMPLES
 
 _STATIC = Path(__file__).with_name("static")
@@ -27,8 +28,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "figure": tables.figure,
-        "between": tables.between,
+        "figure": formatting.figure,
+        "between": formatting.between,
         "size": charts.size,
         "size_class": charts.size_class,
         "log10": math.log10,

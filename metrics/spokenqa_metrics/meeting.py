@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from spokenqa_metrics.answers import Answer, Offsets, Unplaced, answer_text
-from spokenqa_metrics.judging import Marks, Scorer, overlap_f1
+from spokenqa_metrics.scorer import Marks, Scorer, overlap_f1
 from spokenqa_metrics.words import Transcript
 
 WordSet = tuple[int, int]
@@ -30,12 +30,15 @@ class Corrected(Scorer[WordSet]):
                 unplaced += span.words
         return bits, unplaced
 
-    def compare(self, a: WordSet, b: WordSet) -> Marks:
-        f1 = overlap_f1((a[0] & b[0]).bit_count(), a[0].bit_count() + a[1], b[0].bit_count() + b[1])
+    def compare(self, answer: WordSet, judge: WordSet) -> Marks:
+        (ours, our_unplaced), (theirs, their_unplaced) = answer, judge
+        shared = (ours & theirs).bit_count()
+        f1 = overlap_f1(shared, ours.bit_count() + our_unplaced, theirs.bit_count() + their_unplaced)
         return float(f1 == 1), f1
 
     def unplaced(self, form: WordSet) -> bool:
-        return form[1] > 0
+        _, unplaced_words = form
+        return unplaced_words > 0
 
 
 class Paper(Scorer[WordRange]):
@@ -52,8 +55,9 @@ class Paper(Scorer[WordRange]):
         text = answer_text(context, answer)
         return text, context.count(" ", 0, context.find(text)), text.count(" ") + 1
 
-    def compare(self, a: WordRange, b: WordRange) -> Marks:
-        if a[0] == b[0] and a[0] is not None:
+    def compare(self, answer: WordRange, judge: WordRange) -> Marks:
+        (text, first, size), (their_text, their_first, their_size) = answer, judge
+        if text is not None and text == their_text:
             return 1.0, 1.0
-        shared = min(a[1] + a[2], b[1] + b[2]) - max(a[1], b[1])
-        return 0.0, overlap_f1(max(shared, 0), a[2], b[2])
+        shared = min(first + size, their_first + their_size) - max(first, their_first)
+        return 0.0, overlap_f1(max(shared, 0), size, their_size)

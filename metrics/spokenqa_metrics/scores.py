@@ -1,54 +1,78 @@
 """Per-question scores, and the summaries that follow from them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spokenqa_metrics.answers import Answer
-from spokenqa_metrics.judging import Scorer, is_answerable
 from spokenqa_metrics.resampling import Floats, Interval, Resampler
+from spokenqa_metrics.scorer import Marks, Metric, Scorer, is_answerable
 
 Mask = NDArray[np.bool_]
 Slices = Mapping[str, Mapping[str, Mask]]
 """For each way of slicing the questions, the questions that have each value."""
 
 
+class Estimate(NamedTuple):
+    """A mean with its 95% interval. The mean of no questions is None."""
+
+    mean: float | None
+    ci: Interval | None
+
+
 @dataclass(frozen=True)
 class Summary:
-    """Means over some questions, from 0 to 100, with 95% intervals. The means of no questions are None."""
+    """Each metric's mean over some questions, from 0 to 100. `summary.f1` and `summary.f1_ci` read them by name."""
 
     total: int
-    exact: float | None
-    f1: float | None
-    exact_ci: Interval | None
-    f1_ci: Interval | None
+    estimates: Mapping[Metric, Estimate]
+
+    def to_dict(self) -> dict[str, Any]:
+        means = {metric.key: estimate.mean for metric, estimate in self.estimates.items()}
+        intervals = {f"{metric.key}_ci": estimate.ci for metric, estimate in self.estimates.items()}
+        return {**means, "total": self.total, **intervals}
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self.to_dict():
+            raise AttributeError(f"These scores have no {name!r}.")
+        return self.to_dict()[name]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Scores:
-    """One system's exact match and F1 on each question, from 0 to 100. NaN marks a question with no score."""
+    """One system's score on each question by each metric, from 0 to 100. NaN marks a question with no score."""
 
-    exact: Floats
-    f1: Floats
+    values: Mapping[Metric, Floats]
+    main: Metric
+    """The metric that ranks."""
     answerable: Mask
     resampler: Resampler
     unplaced: Mask
     zero_in_parts: bool = False
 
+    @property
+    def ranking(self) -> Floats:
+        return self.values[self.main]
+
+    @property
+    def headline(self) -> Estimate:
+        return self.parts["All"].estimates[self.main]
+
+    @property
+    def main_first(self) -> list[Metric]:
+        return list(dict.fromkeys([self.main, *self.values]))
+
     def summarise(self, masks: Sequence[Mask], fill: float = np.nan) -> list[Summary]:
-        both = np.nan_to_num(np.array([self.exact, self.f1]), nan=fill)
-        rows = np.concatenate([np.where(mask, both, np.nan) for mask in masks])
-        intervals = self.resampler.intervals(rows)
+        filled = np.nan_to_num(np.array(list(self.values.values())), nan=fill)
+        rows = np.concatenate([np.where(mask, filled, np.nan) for mask in masks])
         kept = [row[~np.isnan(row)] for row in rows]
         means = [float(row.mean()) if len(row) else None for row in kept]
-        return [
-            Summary(len(kept[i]), means[i], means[i + 1], intervals[i], intervals[i + 1])
-            for i in range(0, len(rows), 2)
-        ]
+        estimates = map(Estimate, means, self.resampler.intervals(rows))
+        return [Summary(len(row), {metric: next(estimates) for metric in self.values}) for row in kept[:: len(filled)]]
 
     @cached_property
     def parts(self) -> dict[str, Summary]:
@@ -65,13 +89,13 @@ class Scores:
     def squad_keys(self) -> dict[str, Any]:
         """The summaries under the SQuAD 2.0 script's keys: `f1`, `HasAns_f1` and so on."""
         return {
-            ("" if part == "All" else f"{part}_") + key: getattr(summary, key)
+            ("" if part == "All" else f"{part}_") + key: value
             for part, summary in self.parts.items()
-            for key in ("exact", "f1", "total", "exact_ci", "f1_ci")
+            for key, value in summary.to_dict().items()
         }
 
 
-class Judge:
+class AnswerKey:
     """Scores any number of systems on one list of questions, under one protocol."""
 
     def __init__(
@@ -87,21 +111,27 @@ class Judge:
 
     def score(self, answers: Sequence[Answer | None]) -> Scores:
         """None is a missing prediction. It scores 0, also where there is no answer."""
-        rows = []
+        marks, unplaced = [], []
         for scorer, answer in zip(self.scorers, answers, strict=True):
-            if answer is None:
-                rows.append((0.0, 0.0, False))
-            else:
-                form = scorer.form(answer)
-                rows.append((*scorer.score(form), scorer.unplaced(form)))
-        exact, f1, unplaced = np.array(rows).T
-        return Scores(100 * exact, 100 * f1, self.answerable, self.resampler, unplaced > 0)
+            form = None if answer is None else scorer.form(answer)
+            marks.append((0.0,) * len(scorer.metrics) if answer is None else scorer.score(form))
+            unplaced.append(answer is not None and scorer.unplaced(form))
+        return self._scores(marks, unplaced=np.array(unplaced))
 
     @cached_property
     def human(self) -> Scores:
-        exact, f1 = 100 * np.array([scorer.human() or (np.nan, np.nan) for scorer in self.scorers]).T
-        placed = np.zeros_like(self.answerable)
-        return Scores(exact, f1, self.answerable, self.resampler, placed, self.protocol.lone_judge_counts_in_parts)
+        marks = [scorer.human() or (np.nan,) * len(scorer.metrics) for scorer in self.scorers]
+        scores = self._scores(marks, unplaced=np.zeros_like(self.answerable))
+        return replace(scores, zero_in_parts=self.protocol.lone_judge_counts_in_parts)
+
+    def _scores(self, marks: Sequence[Marks], unplaced: Mask) -> Scores:
+        return Scores(
+            values=dict(zip(self.protocol.metrics, 100 * np.array(marks, dtype=float).T, strict=True)),
+            main=self.protocol.main,
+            answerable=self.answerable,
+            resampler=self.resampler,
+            unplaced=unplaced,
+        )
 
 
 def slice_masks(labels: Sequence[str], order: Sequence[str] = ()) -> dict[str, Mask]:

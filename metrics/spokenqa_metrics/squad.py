@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from spokenqa_metrics.answers import Answer, answer_text
-from spokenqa_metrics.judging import Marks, Scorer, leave_one_out, overlap_f1
+from spokenqa_metrics.scorer import Marks, Scorer, leave_one_out, overlap_f1
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
@@ -33,12 +33,12 @@ class Squad(Scorer[str]):
     def form(self, answer: Answer) -> str:
         return normalise(answer_text(self.context, answer))
 
-    def compare(self, a: str, b: str) -> Marks:
-        if a == b:
+    def compare(self, answer: str, judge: str) -> Marks:
+        if answer == judge:
             return 1.0, 1.0
-        words_a, words_b = a.split(), b.split()
-        shared = 0 if set(words_a).isdisjoint(words_b) else (Counter(words_a) & Counter(words_b)).total()
-        return 0.0, overlap_f1(shared, len(words_a), len(words_b))
+        ours, theirs = answer.split(), judge.split()
+        shared = 0 if set(ours).isdisjoint(theirs) else (Counter(ours) & Counter(theirs)).total()
+        return 0.0, overlap_f1(shared, len(ours), len(theirs))
 
 
 class SquadLeaveOneOut(Squad):

@@ -4,11 +4,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from spokenqa.benchmarks import heysquad, heysquad_full, meeqa, sample
+from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.download import data_folder
+from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.own import own_benchmark
-from spokenqa.benchmarks.types import Benchmark, Gold
-from spokenqa.errors import InputError, unknown
-from spokenqa.files import PathLike
+from spokenqa.common.errors import InputError, unknown
+from spokenqa.common.files import PathLike
+from spokenqa.inputs.gold_files import read_gold
 
 BENCHMARKS: dict[str, Benchmark] = {
     benchmark.name: benchmark
@@ -33,10 +35,14 @@ def find(name: PathLike | Benchmark) -> Benchmark:
         return BENCHMARKS[name.lower()]
     path = Path(name)
     if path.is_file():
-        return own_benchmark(path)
+        return own_benchmark(path.name, *read_gold(path))
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"There is no gold file {path}. Give a file, or one of: {', '.join(BENCHMARKS)}.")
     raise unknown("benchmark", str(name), BENCHMARKS)
+
+
+def same_dataset(benchmark: Benchmark) -> list[Benchmark]:
+    return [other for other in BENCHMARKS.values() if other.dataset == benchmark.dataset]
 
 
 def load(name: PathLike | Benchmark, split: str = "dev", representation: str | None = None) -> Gold:
@@ -55,4 +61,5 @@ def load_train(benchmark: Benchmark, representation: str | None = None) -> Gold:
 @lru_cache(maxsize=12)
 def _read(benchmark: Benchmark, split: str, representation: str | None, source: Path | None) -> Gold:
     """`source` is there only so that the cache tells one SPOKENQA_DATA from another."""
-    return Gold(benchmark, split, representation, *benchmark.read(split, representation))
+    questions, checksum = benchmark.read(split, representation)
+    return Gold(benchmark, split, representation, questions=questions, checksum=checksum)

@@ -8,15 +8,16 @@ from pathlib import Path
 
 import msgspec
 
-from spokenqa.benchmarks.types import Question
-from spokenqa.errors import InputError
-from spokenqa.files import cache_folder, fingerprint, write
+from spokenqa.common.errors import InputError
+from spokenqa.common.files import cache_folder, fingerprint, write
+from spokenqa.tasks.question import Question
 
 
 @cache
 def _code_version() -> str:
     """Any change to the code that reads benchmarks makes old copies stale."""
-    return fingerprint(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+    folders = [Path(__file__).parent.with_name(name) for name in ("benchmarks", "inputs", "tasks")]
+    return fingerprint(b"".join(path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py"))))
 
 
 def cached_questions(source: str, read: Callable[[], list[Question]]) -> list[Question]:

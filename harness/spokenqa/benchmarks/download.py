@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from spokenqa.console import note
-from spokenqa.errors import InputError
-from spokenqa.files import cache_folder, file_checksum
+from spokenqa.common.console import note
+from spokenqa.common.errors import InputError
+from spokenqa.common.files import cache_folder, file_checksum
 
 
 def data_folder() -> Path | None:
@@ -46,6 +46,6 @@ class Repository:
         except (OSError, ValueError) as error:
             status = getattr(getattr(error, "response", None), "status_code", None)
             failure = f"HTTP {status}" if status else getattr(error, "strerror", None) or "the connection failed"
-            reason = "wrong checksum" if "hash of downloaded" in str(error) else failure
+            reason = failure if isinstance(error, OSError) else "wrong checksum"
             raise InputError(f"Could not download {url} ({reason}). To work offline, {offline}.") from None
         return path

@@ -1,17 +1,16 @@
 """HeySQuAD's 1,002 questions: typed, and transcribed from a synthetic voice and from people."""
 
-import csv
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile, questions_of
 from spokenqa.benchmarks.download import Repository
-from spokenqa.benchmarks.formats import read_gold
-from spokenqa.benchmarks.slices import as_asked, spoken_slices, type_slices, typed_from
-from spokenqa.benchmarks.types import PASSAGE, Benchmark, Gold, Loaded
-from spokenqa.files import file_checksum
-from spokenqa_leaderboard.model import DataSet
-from spokenqa_metrics.scores import Slices
-from spokenqa_metrics.transcription import similarity_slices
+from spokenqa.benchmarks.hub import HUMAN_SPEECH, MACHINE_SPEECH
+from spokenqa.benchmarks.input import HUMAN_TRANSCRIPTS, MACHINE_TRANSCRIPTS, TYPED
+from spokenqa.common.files import file_checksum
+from spokenqa.inputs.gold_files import read_gold
+from spokenqa.tasks.passage import PASSAGE
 
 REPOSITORY = Repository("yijingjoanna", "HeySQuAD", "81241f60f3c9b0c3127c54ff094cd87e6e555e11")
 
@@ -21,7 +20,7 @@ _SHA256 = {
     "human-transcribed": "9e2e1e19489f086a3a7472542931e46117dd35b35d7aaa81e98c4048c2b0b06a",
 }
 
-DATASET = DataSet(
+DATASET = Dataset(
     key="heysquad",
     title="HeySQuAD",
     about="SQuAD questions read aloud by people and by a synthetic voice, then transcribed by a speech "
@@ -38,36 +37,34 @@ DATASET = DataSet(
 )
 
 
-def _read(condition: str, split: str, representation: str | None) -> Loaded:
+def _read(condition: str, split: str, representation: str | None) -> SplitFile:
     if split == "train":
         path = REPOSITORY.fetch(f"HeySQuAD_json/HeySQuAD_train/train-common-{condition}-48849.json", None)
-        return read_gold(path, PASSAGE)[0], file_checksum(path)
+        return SplitFile(read_gold(path)[0], file_checksum(path))
     path = REPOSITORY.fetch(f"HeySQuAD_json/HeySQuAD_test/dev-common-{condition}-1002.json", _SHA256[condition])
-    return read_gold(path, PASSAGE)[0], _SHA256[condition]
+    return SplitFile(read_gold(path)[0], _SHA256[condition])
 
 
-def _spoken_slices(gold: Gold) -> Slices:
-    # Remade by: spokenqa similarity BENCHMARK -o harness/spokenqa/benchmarks/similarity/BENCHMARK.csv
-    table = Path(__file__).with_name("similarity") / f"{gold.benchmark.name}.csv"
-    cosine = {row["id"]: float(row["cosine"]) for row in csv.DictReader(table.read_text("utf-8").splitlines())}
-    return {**spoken_slices(gold), "similarity": similarity_slices([cosine[q.id] for q in gold.questions])}
+TEXT = Benchmark(
+    name="heysquad-text",
+    dataset=DATASET,
+    task=PASSAGE,
+    read=partial(_read, "original"),
+    input=TYPED,
+    split_aliases={"test": "dev"},
+    trainable=True,
+)
 
 
-def _condition(name: str, condition: str, given: str) -> Benchmark:
-    spoken = condition != "original"
-    return Benchmark(
-        name,
-        DATASET,
-        PASSAGE,
-        partial(_read, condition),
-        input=given,
-        split_aliases={"test": "dev"},
-        trainable=True,
-        typed=partial(typed_from, partial(_read, "original")) if spoken else as_asked,
-        slices=_spoken_slices if spoken else type_slices,
+def _spoken(speaker: str) -> Benchmark:
+    return replace(
+        TEXT,
+        name=f"heysquad-{speaker}",
+        read=partial(_read, f"{speaker}-transcribed"),
+        typed=questions_of(TEXT.read),
+        cosines=Path(__file__).with_name("similarity") / f"heysquad-{speaker}.csv",
     )
 
 
-TEXT = _condition("heysquad-text", "original", "typed")
-MACHINE = _condition("heysquad-machine", "machine-transcribed", "machine-transcripts")
-HUMAN = _condition("heysquad-human", "human-transcribed", "human-transcripts")
+MACHINE = replace(_spoken("machine"), input=MACHINE_TRANSCRIPTS, audio=MACHINE_SPEECH)
+HUMAN = replace(_spoken("human"), input=HUMAN_TRANSCRIPTS, audio=HUMAN_SPEECH)

@@ -5,13 +5,15 @@ from dataclasses import replace
 import msgspec
 
 from spokenqa.benchmarks import heysquad
+from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.cache import cached_questions
-from spokenqa.benchmarks.formats import check_ids, passage_question
 from spokenqa.benchmarks.hub import HUMAN_SPEECH
-from spokenqa.benchmarks.slices import spoken_slices, typed_labels
-from spokenqa.benchmarks.types import PASSAGE, Benchmark, Loaded, Question
-from spokenqa.errors import InputError
-from spokenqa.files import fingerprint
+from spokenqa.benchmarks.input import HUMAN_TRANSCRIPTS
+from spokenqa.common.errors import InputError
+from spokenqa.common.files import fingerprint
+from spokenqa.inputs.gold_files import check_ids
+from spokenqa.tasks.passage import PASSAGE, passage_question
+from spokenqa.tasks.question import Question
 
 QUESTIONS = 4158
 
@@ -47,14 +49,14 @@ def _questions() -> list[Question]:
     return questions
 
 
-def _read(split: str, representation: str | None) -> Loaded:
+def _read(split: str, representation: str | None) -> SplitFile:
     questions = _questions() if HUMAN_SPEECH.local_copy() else cached_questions(HUMAN_SPEECH.revision, _questions)
-    return questions, fingerprint(questions)
+    return SplitFile(questions, fingerprint(questions))
 
 
 HUMAN_FULL = Benchmark(
-    "heysquad-human-full",
-    replace(
+    name="heysquad-human-full",
+    dataset=replace(
         heysquad.DATASET,
         key="heysquad-human-full",
         title="HeySQuAD full",
@@ -62,10 +64,10 @@ HUMAN_FULL = Benchmark(
         "SQuAD 2.0's rules. Scores here do not compare with those on the paper's 1,002.",
         credit="The Hub release of HeySQuAD (CC BY 4.0), with SQuAD 2.0's passages and answers (CC BY-SA 4.0).",
     ),
-    PASSAGE,
-    _read,
-    input="human-transcripts",
+    task=PASSAGE,
+    read=_read,
+    input=HUMAN_TRANSCRIPTS,
     split_aliases={"test": "dev"},
-    typed=typed_labels,
-    slices=spoken_slices,
+    typed=lambda split: {question.id: question.labels["typed"] for question in _read(split, None).questions},
+    audio=HUMAN_SPEECH,
 )

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from spokenqa.benchmarks.download import data_folder
-from spokenqa.errors import InputError, require
+from spokenqa.common.errors import InputError, require
 
 
 @dataclass(frozen=True)
 class HubData:
     repository: str
     revision: str
+    has_ids: bool = True
 
     def local_copy(self) -> Path | None:
         root, name = data_folder(), self.repository.partition("/")[2]
@@ -46,4 +47,4 @@ class HubData:
 
 
 HUMAN_SPEECH = HubData("yijingwu/HeySQuAD_human", "2a9aff6032a76185b98eff703144a2a896313e49")
-MACHINE_SPEECH = HubData("yijingwu/HeySQuAD_machine", "main")  # No commit of it is known to pin.
+MACHINE_SPEECH = HubData("yijingwu/HeySQuAD_machine", "main", has_ids=False)  # No commit of it is known to pin.

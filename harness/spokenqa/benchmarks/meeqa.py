@@ -1,12 +1,12 @@
 """MeeQA: questions that people asked in meetings, answered in the transcript that follows."""
 
+from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile
 from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import Repository
-from spokenqa.benchmarks.formats import read_gold
-from spokenqa.benchmarks.slices import label_slices
-from spokenqa.benchmarks.types import MEETING, Benchmark, Loaded
-from spokenqa.files import file_checksum
-from spokenqa_leaderboard.model import DataSet
+from spokenqa.benchmarks.input import MEETING_TRANSCRIPT
+from spokenqa.common.files import file_checksum
+from spokenqa.inputs.gold_files import read_gold
+from spokenqa.tasks.meeting import MEETING
 
 REPOSITORY = Repository("reutapel", "MeeQA", "7b9a6c43eef4e0830336862ffc19b48ff52615a6")
 
@@ -27,12 +27,12 @@ _SHA256 = {
     ("original", "test"): "ce151ef0f574e7254e630f113260449f998444183a7eb45f563b941cef596b05",
 }
 
-DATASET = DataSet(
+DATASET = Dataset(
     key="meeqa",
     title="MeeQA",
     about="Questions that people asked in real meetings. A system marks the answer in the transcript that "
     "follows, or says that nobody gave one. Up to three judges answered each question.",
-    credit="DataSet by Apel, Braude, Kantor and Kolman and labelled by their judges, from the AMI and ICSI "
+    credit="Collected by Apel, Braude, Kantor and Kolman and labelled by their judges, from the AMI and ICSI "
     "corpora, FOMC transcripts and public board meetings. It states no licence, so its text is not republished.",
     citation="""@misc{apel2023meeqa,
   title = {{MeeQA}: Natural Questions in Meeting Transcripts},
@@ -42,26 +42,25 @@ DATASET = DataSet(
 )
 
 
-def _read(split: str, representation: str | None) -> Loaded:
+def _read(split: str, representation: str | None) -> SplitFile:
     assert representation
     file = f"Data/{_FOLDERS[representation]}/{'validation' if split == 'dev' else split}_data.json.zip"
     pinned = _SHA256.get((representation, split))
     path = REPOSITORY.fetch(file, pinned)
     if pinned is None:
-        return read_gold(path, MEETING)[0], file_checksum(path)
-    return cached_questions(pinned, lambda: read_gold(path, MEETING)[0]), pinned
+        return SplitFile(read_gold(path)[0], file_checksum(path))
+    return SplitFile(cached_questions(pinned, lambda: read_gold(path)[0]), pinned)
 
 
 MEEQA = Benchmark(
-    "meeqa",
-    DATASET,
-    MEETING,
-    _read,
-    input="transcript",
+    name="meeqa",
+    dataset=DATASET,
+    task=MEETING,
+    read=_read,
+    input=MEETING_TRANSCRIPT,
     splits=("dev", "test"),
     trainable=True,
     representations={
         name: short for short, folder in _FOLDERS.items() for name in (short, folder, short.replace("k", "k="))
     },
-    slices=label_slices,
 )

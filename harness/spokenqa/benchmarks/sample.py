@@ -4,15 +4,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from spokenqa.benchmarks.formats import read_gold
-from spokenqa.benchmarks.slices import as_asked, label_slices, spoken_slices, type_slices, typed_from
-from spokenqa.benchmarks.types import MEETING, PASSAGE, Benchmark, Loaded
-from spokenqa.files import fingerprint
-from spokenqa_leaderboard.model import DataSet
+from spokenqa.benchmarks import input as inputs
+from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile, questions_of
+from spokenqa.common.files import fingerprint
+from spokenqa.inputs.gold_files import read_gold
+from spokenqa.tasks.meeting import MEETING
+from spokenqa.tasks.passage import PASSAGE
 
 FOLDER = Path(__file__).with_name("sample_data")
 
-_MEETINGS = DataSet(
+_MEETINGS = Dataset(
     key="sample-meetings",
     title="Invented meetings",
     about="An invented sample in MeeQA's format. Its scores show how spokenqa works and mean nothing else.",
@@ -28,22 +29,25 @@ _PASSAGES = replace(
 )
 
 
-def _read(name: str, split: str, representation: str | None) -> Loaded:
+def _read(name: str, split: str, representation: str | None) -> SplitFile:
     questions = read_gold(FOLDER / f"{name}.json")[0]
-    return questions, fingerprint(questions)
+    return SplitFile(questions, fingerprint(questions))
 
 
 MEETINGS = Benchmark(
-    "sample-meetings", _MEETINGS, MEETING, partial(_read, "meetings"), input="transcript", slices=label_slices
+    name="sample-meetings",
+    dataset=_MEETINGS,
+    task=MEETING,
+    read=partial(_read, "meetings"),
+    input=inputs.MEETING_TRANSCRIPT,
 )
 TYPED = Benchmark(
-    "sample-typed", _PASSAGES, PASSAGE, partial(_read, "typed"), input="typed", typed=as_asked, slices=type_slices
+    name="sample-typed", dataset=_PASSAGES, task=PASSAGE, read=partial(_read, "typed"), input=inputs.TYPED
 )
 SPOKEN = replace(
     TYPED,
     name="sample-spoken",
     read=partial(_read, "spoken"),
-    input="human-transcripts",
-    typed=partial(typed_from, TYPED.read),
-    slices=spoken_slices,
+    input=inputs.HUMAN_TRANSCRIPTS,
+    typed=questions_of(TYPED.read),
 )

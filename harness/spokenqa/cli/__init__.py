@@ -1,4 +1,4 @@
-"""The `spokenqa` command. Each command imports what it needs when it runs, so that `--help` is instant."""
+"""The `spokenqa` command. Options in, the API called, text out."""
 
 import atexit
 import gc
@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from spokenqa.cli import board, ci, running, scoring, speech, training
-from spokenqa.errors import InputError
+from spokenqa.cli import board_commands, ci_commands, run_commands, score_commands, speech_commands, train_command
+from spokenqa.common.errors import InputError
 
 
 class _BadInput(click.ClickException):
@@ -46,20 +46,20 @@ def cli() -> None:
 
 
 for command in (
-    board.demo,
-    scoring.score,
-    scoring.export,
-    running.run,
-    running.merge,
-    scoring.compare,
-    board.submit,
-    board.check,
-    board.build,
-    speech.transcribe,
-    speech.wer,
-    speech.similarity,
-    training.train,
-    ci.ci,
+    board_commands.demo,
+    score_commands.score,
+    score_commands.export,
+    run_commands.run,
+    run_commands.merge,
+    score_commands.compare,
+    board_commands.submit,
+    board_commands.check,
+    board_commands.build,
+    speech_commands.transcribe,
+    speech_commands.wer,
+    speech_commands.similarity,
+    train_command.train,
+    ci_commands.ci,
 ):
     cli.add_command(command)
 

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options that several commands share, and how results are printed."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -6,12 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from spokenqa.console import note
-from spokenqa.errors import InputError, some
-
 if TYPE_CHECKING:
-    from spokenqa.benchmarks.types import Benchmark, Gold
-    from spokenqa.systems.request import Settings
+    from spokenqa.results.report import Report
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -65,55 +61,22 @@ listening = together(
 )
 
 
-def take_settings(options: dict[str, Any]) -> "Settings":
-    """Remove the reading options from `options`, and return them checked."""
-    import msgspec
+def print_report(report: "Report") -> None:
+    from spokenqa.results.report import as_text
 
-    from spokenqa.systems.request import Settings
-
-    chosen = {name: options.pop(name) for name in Settings.__struct_fields__ if name in options}
-    try:
-        return msgspec.convert(chosen, Settings)
-    except msgspec.ValidationError as error:
-        problem, _, name = str(error).partition(" - at `$.")
-        raise InputError(f"--{name.rstrip('`').replace('_', '-')}: {problem}.") from None
+    if report:
+        click.echo(as_text(report, bold=lambda text: click.style(text, bold=True)))
 
 
-def find_benchmark(name: str, split: str) -> "Benchmark":
-    from spokenqa import benchmarks
+def print_json(value: object) -> None:
+    from spokenqa.common.files import pretty_json
 
-    found = benchmarks.find(name)
-    if split.lower() in found.split_aliases:
-        note(f"{found.name} has one evaluation set: --split {split} is another name for {found.split(split)}.")
-    return found
+    click.echo(pretty_json(value), nl=False)
 
 
-def load_gold(
-    name: str, split: str, representation: str | None = None, ids: Path | None = None, limit: int | None = None
-) -> "Gold":
-    from spokenqa import benchmarks
+def exit_on(failures: Mapping[str, str]) -> None:
+    """Under a launcher, the first process speaks for all."""
+    from spokenqa.runs.shards import this_process
 
-    return narrow(benchmarks.load(find_benchmark(name, split), split, representation), ids, limit)
-
-
-def narrow(gold: "Gold", ids: Path | None, limit: int | None) -> "Gold":
-    from spokenqa.predictions.transcripts import read_ids
-
-    if ids:
-        gold = gold.subset(read_ids(ids))
-    return gold.subset(list(gold.by_id)[:limit]) if limit else gold
-
-
-def finish(path: Path, failures: Mapping[str, str]) -> None:
-    """Name what failed, and exit 1 if anything did."""
-    from spokenqa.jobs import this_process
-
-    if this_process().number > 1:  # Under a launcher, the first process writes and reports for all.
-        return
-    note(f"Wrote {path}.")
-    for reason in sorted(set(failures.values())):
-        failed = [key for key, why in failures.items() if why == reason]
-        note(f"Missing, {reason}: {some(failed, 20)}.")
-    if failures:
-        note(f"{len(failures):,} are missing from {path}. Run the same command again to retry only those.")
+    if failures and this_process().number == 1:
         raise SystemExit(1)

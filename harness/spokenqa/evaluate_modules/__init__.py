@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from spokenqa.benchmarks.formats import check_ids, gold_answer, passage_question
-from spokenqa.benchmarks.types import MEETING, PASSAGE, Benchmark, Question
-from spokenqa.predictions.file import read_predictions
-from spokenqa.scoring import evaluate
-from spokenqa_leaderboard.model import DataSet
+from spokenqa.benchmarks.own import own_benchmark
+from spokenqa.inputs.gold_files import check_ids
+from spokenqa.predictions.reading import read_predictions
+from spokenqa.results.result import score_predictions
+from spokenqa.tasks.meeting import MEETING
+from spokenqa.tasks.passage import PASSAGE, passage_question
+from spokenqa.tasks.question import Question, gold_answer
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -21,8 +23,7 @@ def score_rows(predictions: Rows, references: Rows, protocol: str | None) -> dic
     questions = [_question(row) for row in references]
     check_ids(questions, "the references")
     task = MEETING if "judges" in references[0] else PASSAGE
-    benchmark = Benchmark("references", DataSet("", ""), task, lambda *_: (questions, ""), input="own")
-    result = evaluate(read_predictions(predictions, benchmark), protocol)
+    result = score_predictions(read_predictions(predictions, own_benchmark("references", questions, task)), protocol)
     return {**result.scores.squad_keys(), "unplaced": result.unplaced}
 
 

@@ -5,9 +5,10 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from spokenqa import benchmarks
-from spokenqa.benchmarks.types import MEETING, Gold, Question
-from spokenqa.errors import InputError, shown, some
-from spokenqa.predictions.records import Records
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.errors import InputError, first_few, quoted
+from spokenqa.inputs.records import Records
+from spokenqa.tasks.question import Question
 
 T = TypeVar("T")
 
@@ -22,7 +23,7 @@ def _finder(gold: Gold) -> Callable[[str], Question | None]:
         return gold.by_id.get(key) or folded.get(key.casefold())
 
     def find(key: str) -> Question | None:
-        return named(key) or (named(key.rpartition("_")[0]) if gold.task is MEETING else None)
+        return named(key) or (named(key.rpartition("_")[0]) if gold.task.per_judge_ids else None)
 
     return find
 
@@ -40,9 +41,9 @@ def match(records: Records, gold: Gold, parse: Callable[[Any, Question], T]) -> 
         try:
             parsed = parse(value, question)
         except InputError as error:
-            raise InputError(f"{records.name}: id {shown(key)}: {error}") from None
+            raise InputError(f"{records.name}: id {quoted(key)}: {error}") from None
         if values.setdefault(question.id, parsed) != parsed:
-            raise InputError(f"{records.name}: question {shown(question.id)} appears twice with different answers.")
+            raise InputError(f"{records.name}: question {quoted(question.id)} appears twice with different answers.")
     if not values:
         raise InputError(f"{records.name}: no id matches {gold}. {_what_fits([key for key, _ in records.pairs], gold)}")
     return values, len(ignored)
@@ -60,4 +61,4 @@ def _what_fits(ids: Collection[str], tried: Gold) -> str:
                     fits.append(f"{gold.benchmark.name} --split {split}")
     if fits:
         return f"Its ids fit {' or '.join(fits)}."
-    return f"Its ids ({some(ids)}) fit no other benchmark either. Ids look like {shown(tried.questions[0].id)}."
+    return f"Its ids ({first_few(ids)}) fit no other benchmark either. Ids look like {quoted(tried.questions[0].id)}."

@@ -3,32 +3,34 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from spokenqa.benchmarks.types import Gold
-from spokenqa.errors import unknown
-from spokenqa.systems.baselines import BASELINES, open_baseline
-from spokenqa.systems.endpoint import open_endpoint
-from spokenqa.systems.request import Request, System
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.errors import closest, unknown
+from spokenqa.systems.baselines import baseline_names, open_baseline
+from spokenqa.systems.chat.endpoint import open_endpoint
+from spokenqa.systems.function import open_function
+from spokenqa.systems.request import Request
+from spokenqa.systems.worker import System
 
 
-def _open_model(request: Request, gold: Gold) -> System | None:
+def _open_model(request: Request, gold: Gold) -> System:
     from spokenqa.systems.model_files import resolve
 
-    if "/" not in request.system and not Path(request.system).exists():
-        error = unknown("system", request.system, BASELINES)
-        if "Did you mean" in str(error):
-            raise error
-    files = resolve(request.system, request.revision)
+    name = request.system
+    if "/" not in name and not Path(name).exists() and closest(name, baseline_names()):
+        raise unknown("system", name, baseline_names())
+    files = resolve(name, request.model.revision)
     if files.kind == "generative":
-        from spokenqa.systems.generative import LocalGenerator
+        from spokenqa.systems.chat.local import LocalGenerator
 
         return LocalGenerator(files, request, gold)
     files.expect("span", "run takes span models and text generators")
-    from spokenqa.systems.span import SpanModel
+    from spokenqa.systems.span.runner import SpanModel
 
     return SpanModel(files, request, gold)
 
 
 SYSTEMS: dict[str, Callable[[Request, Gold], System | None]] = {
+    "function": open_function,
     "endpoint": open_endpoint,
     "baseline": open_baseline,
 }

@@ -1,57 +1,46 @@
-"""Three systems with no model."""
+"""Systems with no model: each task's own rules, and no-answer."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from spokenqa.benchmarks.types import MEETING, Gold, Question
-from spokenqa.errors import InputError
-from spokenqa.predictions.file import Predictions
-from spokenqa.predictions.values import plain_answer
-from spokenqa.run_record import RunRecord
+from spokenqa.benchmarks import BENCHMARKS
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.errors import InputError
+from spokenqa.inputs.answer_values import plain_answer
+from spokenqa.predictions.predictions import Predictions
+from spokenqa.systems.record import RunRecord
 from spokenqa.systems.request import Request
-from spokenqa_metrics.answers import Answer, Offsets
-from spokenqa_metrics.words import MARKER
+from spokenqa.tasks.question import Question
+from spokenqa_metrics.answers import Answer
+
+_EVERYWHERE: dict[str, Callable[[Question], Answer]] = {"no-answer": lambda question: ()}
 
 
-def first_utterance(context: str) -> Answer:
-    marker = MARKER.search(context, 1)
-    return (Offsets(0, len(context[: marker.start() if marker else None].rstrip())),)
-
-
-def next_speaker(context: str) -> Answer:
-    """No answer if the asker keeps talking."""
-    return first_utterance(context) if MARKER.match(context) else ()
-
-
-BASELINES: dict[str, Callable[[str], Answer]] = {
-    "first-utterance": first_utterance,
-    "next-speaker": next_speaker,
-    "no-answer": lambda context: (),
-}
-
-
-def _rule(name: str, gold: Gold) -> Callable[[str], Answer]:
-    if name != "no-answer" and gold.task is not MEETING:
-        raise InputError(f"{name} needs speaker turns, and {gold} has none. Its only baseline is no-answer.")
-    return BASELINES[name]
-
-
-def baseline_predictions(name: str, gold: Gold) -> Predictions:
-    rule = _rule(name, gold)
-    return Predictions(gold, {q.id: rule(q.context) for q in gold.questions}, gold.benchmark.input, name)
+def baseline_names() -> list[str]:
+    return [
+        *dict.fromkeys(name for benchmark in BENCHMARKS.values() for name in benchmark.task.baselines),
+        *_EVERYWHERE,
+    ]
 
 
 class Baseline:
     def __init__(self, name: str, gold: Gold) -> None:
-        self.rule = _rule(name, gold)
-        self.record = RunRecord(1, name, "baseline")
+        rules = {**gold.task.baselines, **_EVERYWHERE}
+        if name not in rules:
+            raise InputError(f"{name} is not a baseline of {gold}, which has: {', '.join(rules)}.")
+        self.rule, self.record = rules[name], RunRecord(format=1, system=name, kind="baseline")
 
     def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:
-        yield {question.id: plain_answer(self.rule(question.context)) for question in items}
+        yield {question.id: plain_answer(self.rule(question)) for question in items}
+
+
+def baseline_predictions(name: str, gold: Gold) -> Predictions:
+    rule = Baseline(name, gold).rule
+    return Predictions(gold, {q.id: rule(q) for q in gold.questions}, gold.benchmark.input, name=name)
 
 
 def open_baseline(request: Request, gold: Gold) -> Baseline | None:
-    if request.system not in BASELINES:
+    if request.system not in baseline_names():
         return None
     request.settings.only("a baseline")
     return Baseline(request.system, gold)

@@ -8,22 +8,22 @@ from typing import Any
 import torch
 from transformers import AttentionInterface, AttentionMaskInterface
 
-from spokenqa.errors import InputError, shown
+from spokenqa.common.errors import InputError, quoted
 
 _SCORES_AT_ONCE = 12 * 512 * 512
 
-# oneDNN keeps a kernel for every shape that it has seen. Batches come in order of length, so old ones are dead weight.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
-os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
-
-def choose_device(name: str | None) -> Any:
+def open_device(name: str | None) -> Any:
+    """The named device, or the best one. Call it before any model runs, since oneDNN reads its limits only once."""
+    # oneDNN keeps a kernel for every shape that it has seen. Batches come in order of length, so old ones are idle.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
     if name is None and torch.cuda.is_available():
         name = f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
     try:
         return torch.empty(0, device=name or ("mps" if torch.backends.mps.is_available() else "cpu")).device
     except (RuntimeError, AssertionError, ImportError):
-        raise InputError(f"The device {shown(name)} is not available here. Try cpu, cuda or mps.") from None
+        raise InputError(f"The device {quoted(name)} is not available here. Try cpu, cuda or mps.") from None
 
 
 def has_bf16(device: Any) -> bool:
@@ -57,11 +57,11 @@ def _bf16_attention(module: Any, query: Any, key: Any, value: Any, mask: Any, sc
     rows, heads, length, size = query.shape
     step, output = max(1, _SCORES_AT_ONCE // length**2), query.new_empty(rows, length, heads, size)
     for row, first in product(range(rows), range(0, heads, step)):
-        some = slice(first, first + step)
-        scores = query[row, some] @ key[row, some].transpose(1, 2)
+        few = slice(first, first + step)
+        scores = query[row, few] @ key[row, few].transpose(1, 2)
         if mask is not None:
             scores += mask[row].to(scores.dtype)
-        output[row, :, some] = (scores.softmax(-1) @ value[row, some]).transpose(0, 1)
+        output[row, :, few] = (scores.softmax(-1) @ value[row, few]).transpose(0, 1)
     return output, None
 
 

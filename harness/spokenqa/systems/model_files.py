@@ -2,16 +2,16 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from spokenqa.errors import InputError, require, shown
-from spokenqa.files import file_checksum, fingerprint, read_text
-from spokenqa.run_record import RunRecord
+from spokenqa.common.errors import InputError, quoted, require
+from spokenqa.common.files import file_checksum, fingerprint, read_text
+from spokenqa.systems.record import RunRecord, RunSettings
 
 READER_FILE = "reader.json"
 """Marks a checkpoint that `train` wrote, and holds its thresholds."""
@@ -34,9 +34,9 @@ def hub_errors(name: str, revision: str | None) -> Iterator[None]:
     except errors.RepositoryNotFoundError:
         raise InputError(f"{name} is not on the Hub, or is private. Check the id, or set HF_TOKEN.") from None
     except errors.RevisionNotFoundError:
-        raise InputError(f"{name} has no revision {shown(revision)}.") from None
+        raise InputError(f"{name} has no revision {quoted(revision)}.") from None
     except errors.HFValidationError:
-        raise InputError(f"{shown(name)} is not a folder, a Hub id (owner/name) or a baseline.") from None
+        raise InputError(f"{quoted(name)} is not a folder, a Hub id (owner/name) or a baseline.") from None
     except (OSError, errors.HTTPError) as error:  # type: ignore[attr-defined]
         cause = " ".join(str(error).split())[:160]
         raise InputError(f"Could not get {name} from the Hub ({cause}). Check the id, or pass a folder.") from None
@@ -132,27 +132,32 @@ class ModelFiles:
         try:
             return getattr(transformers, auto_class).from_pretrained(self.folder, trust_remote_code=False, **options)
         except Exception as error:  # Damaged files raise errors of many libraries, with no common base.
-            if "trust_remote_code" in str(error):
+            if self._names_code(transformers.CONFIG_MAPPING):
                 raise InputError(f"{self.name} needs its own code to load, and spokenqa runs none.") from None
             raise InputError(f"Could not load {self.name}: {' '.join(str(error).split())[:200]}") from None
+
+    def _names_code(self, known_types: Container[str]) -> bool:
+        """Whether the model, if transformers lacks its type, or else its tokenizer or processor is in a Python file."""
+        configs = self.folder.glob("*_config.json" if self.config.get("model_type") in known_types else "*config.json")
+        return any(b'"auto_map"' in path.read_bytes() for path in configs)
 
     @cached_property
     def checksum(self) -> str:
         files = sorted(path for pattern in _SMALL + _WEIGHTS for path in self.folder.glob(pattern))
         return fingerprint([(path.name, file_checksum(path)) for path in files])
 
-    def record(self, kind: str, model: Any, settings: dict[str, Any]) -> RunRecord:
+    def record(self, kind: str, model: Any, settings: RunSettings) -> RunRecord:
         import torch
 
         device = next(model.parameters()).device
         return RunRecord(
-            1,
-            self.name,
-            kind,
-            self.revision,
-            None if self.revision else self.checksum,
-            sum(parameter.numel() for parameter in model.parameters()),
-            settings,
+            format=1,
+            system=self.name,
+            kind=kind,
+            revision=self.revision,
+            weights_sha256=None if self.revision else self.checksum,
+            parameters=sum(parameter.numel() for parameter in model.parameters()),
+            settings=settings,
             device=torch.cuda.get_device_name(device) if device.type == "cuda" else device.type,
         )
 

@@ -1,55 +1,102 @@
-"""What a user asks `run` for, and what every kind of system offers in return."""
+"""A system to run, with the options of each kind of system. The CLI and the API both have them checked here."""
 
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
+from msgspec import Meta
 
-from spokenqa.benchmarks.types import Question
-from spokenqa.errors import InputError
-from spokenqa.jobs import Worker
+from spokenqa.common.errors import InputError, flag, unknown
 
-System = Worker[Question]
-"""Yields, for each question id, an answer as a prediction file would hold it."""
+Answerer = Callable[[dict[str, str]], Any]
+"""A user's own system: from a question's id, question and context to an answer as a prediction file holds it."""
 
-Precision = Literal["auto", "fp32"]
+Options = TypeVar("Options", bound=msgspec.Struct)
 
 
 class Settings(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, frozen=True):
     """How a model reads and answers. Whatever is left out takes the benchmark's default."""
 
-    max_tokens: Annotated[int, msgspec.Meta(ge=32, le=131072)] | None = None
-    max_answer_tokens: Annotated[int, msgspec.Meta(ge=1, le=4096)] | None = None
+    max_tokens: Annotated[int, Meta(ge=32, le=131072)] | None = None
+    max_answer_tokens: Annotated[int, Meta(ge=1, le=4096)] | None = None
     windows: Literal["first", "all"] | None = None
-    overlap: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    overlap: Annotated[int, Meta(ge=0)] | None = None
     abstain: bool | None = None
     null_threshold: float | None = None
 
+    def chosen(self) -> dict[str, Any]:
+        return {name: value for name in Settings.__struct_fields__ if (value := getattr(self, name)) is not None}
+
     def only(self, kind: str, *allowed: str) -> None:
         """Refuse settings that would have no effect."""
-        if idle := [name for name in msgspec.to_builtins(self) if name not in allowed]:
-            raise InputError(f"--{idle[0].replace('_', '-')} does not apply to {kind}. Leave it out.")
+        if idle := [name for name in self.chosen() if name not in allowed]:
+            raise InputError(f"{flag(idle[0])} does not apply to {kind}. Leave it out.")
+
+
+class ModelOptions(msgspec.Struct, frozen=True):
+    revision: str | None = None
+    precision: Literal["auto", "fp32"] = "auto"
+    device: str | None = None
+
+
+class ChatOptions(msgspec.Struct, frozen=True):
+    prompt: str | None = None
+    """The path of a template."""
+
+
+class ServerOptions(msgspec.Struct, frozen=True):
+    endpoint: str | None = None
+    concurrency: Annotated[int, Meta(ge=1, le=256)] = 8
+    timeout: Annotated[float, Meta(gt=0, le=86400)] = 120
+    retries: Annotated[int, Meta(ge=0)] = 4
+
+
+class SpeechOptions(msgspec.Struct, frozen=True):
+    beams: Annotated[int, Meta(ge=1, le=32)] | None = None
+    language: str = "en"
+    batch_size: Annotated[int, Meta(ge=1)] = 8
+
+
+def checked(kind: type[Options], options: Mapping[str, Any]) -> Options:
+    """The options that are this kind's. None stands for the default."""
+    values = {}
+    for option in msgspec.structs.fields(kind):
+        if (value := options.get(option.name)) is not None:
+            try:
+                plain = os.fspath(value) if isinstance(value, os.PathLike) else value
+                values[option.name] = msgspec.convert(plain, option.type)
+            except msgspec.ValidationError as error:
+                raise InputError(f"{flag(option.name)}: {error}.") from None
+    return kind(**values)
+
+
+def refuse_others(options: Mapping[str, Any], *kinds: type[msgspec.Struct]) -> None:
+    known = [name for kind in kinds for name in kind.__struct_fields__]
+    if strangers := [name for name in options if name not in known]:
+        raise unknown("option", strangers[0], known)
 
 
 @dataclass(frozen=True)
 class Request:
     system: str
-    revision: str | None = None
+    """A baseline, a Hub id, a folder, a model's name at an endpoint, or the name of `function`."""
+    function: Answerer | None = None
     settings: Settings = field(default_factory=Settings)
-    precision: Precision = "auto"
-    device: str | None = None
-    prompt: Path | None = None
-    endpoint: str | None = None
-    concurrency: int = 8
-    timeout: float = 120
-    retries: int = 4
+    model: ModelOptions = field(default_factory=ModelOptions)
+    chat: ChatOptions = field(default_factory=ChatOptions)
+    server: ServerOptions = field(default_factory=ServerOptions)
+    speech: SpeechOptions = field(default_factory=SpeechOptions)
 
-
-@dataclass(frozen=True)
-class Decoding:
-    """How a speech recogniser is run."""
-
-    beams: int | None = None
-    language: str = "en"
-    batch_size: int = 8
+    @classmethod
+    def of(cls, system: str | os.PathLike[str], **options: Any) -> "Request":
+        refuse_others(options, Settings, ModelOptions, ChatOptions, ServerOptions, SpeechOptions)
+        return cls(
+            os.fspath(system),
+            settings=checked(Settings, options),
+            model=checked(ModelOptions, options),
+            chat=checked(ChatOptions, options),
+            server=checked(ServerOptions, options),
+            speech=checked(SpeechOptions, options),
+        )

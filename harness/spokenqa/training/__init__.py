@@ -1,1 +1,1 @@
-"""Fine-tune the papers' reference systems. Only the train command imports this."""
+"""Fine-tune the papers' reference systems. Only `train` imports this."""

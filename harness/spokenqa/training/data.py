@@ -8,11 +8,14 @@ from pathlib import Path
 import msgspec
 
 from spokenqa import benchmarks
-from spokenqa.benchmarks.types import MEETING, Benchmark, Gold, Question
-from spokenqa.console import note
-from spokenqa.errors import InputError
+from spokenqa.benchmarks.benchmark import Benchmark
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.console import note
+from spokenqa.common.errors import InputError
+from spokenqa.common.files import PathLike
 from spokenqa.predictions.transcripts import read_transcripts
-from spokenqa_metrics.judging import is_answerable
+from spokenqa.tasks.question import Question
+from spokenqa_metrics.scorer import is_answerable
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ def _is_test(benchmark: Benchmark, split: str) -> bool:
     return "test" in (split, *(alias for alias, to in benchmark.split_aliases.items() if to == split))
 
 
-def _source(name: str, split: str, representation: str | None) -> Gold:
+def _source(name: PathLike, split: str, representation: str | None) -> Gold:
     benchmark = benchmarks.find(name)
     if benchmark.name not in benchmarks.BENCHMARKS:
         return benchmarks.load(benchmark)
@@ -53,11 +56,12 @@ def splits_seen(questions: Sequence[Question], benchmark: Benchmark) -> list[str
 
 def gather(
     benchmark: Benchmark,
-    stages: Sequence[Sequence[str]],
-    split: str,
-    representation: str | None,
-    transcripts: Path | None,
-    holdout: float | None,
+    stages: Sequence[Sequence[PathLike]],
+    *,
+    split: str = "train",
+    representation: str | None = None,
+    transcripts: Path | None = None,
+    holdout: float | None = None,
 ) -> Data:
     """`stages` are trained in turn, and the sets within one are mixed."""
     sets = [[_source(name, split, representation) for name in stage] for stage in stages]
@@ -76,13 +80,15 @@ def gather(
     questions = [[question for part in stage for question in part] for stage in lists]
     splits_seen([question for stage in questions for question in stage], benchmark)
 
-    held_out, decides = None, any(not is_answerable(q.judges) for q in last) or benchmark.task is MEETING
+    held_out, decides = None, any(not is_answerable(q.judges) for q in last) or benchmark.task.judges_abstain
     if holdout is None and split == "train" and everything[-1].benchmark.trainable and len(benchmark.splits) > 1:
         held_out = benchmarks.load(benchmark, "dev", representation)  # As in the paper.
     elif holdout or (holdout is None and decides):
         groups = sorted({question.group for question in last})
         kept = set(random.Random(0).sample(groups, max(1, round(len(groups) * (holdout or 0.2)))))
-        held_out = Gold(benchmark, "held-out", representation, [q for q in last if q.group in kept], "")
+        held_out = Gold(
+            benchmark, "held-out", representation, questions=[q for q in last if q.group in kept], checksum=""
+        )
         questions = [[question for question in stage if question.group not in kept] for stage in questions]
     if not all(questions):
         raise InputError(f"No {benchmark.task.groups} are left to train on. Lower --holdout, or give more data.")
@@ -92,9 +98,9 @@ def gather(
 
     description = ", then ".join(" and ".join(map(title, stage)) for stage in sets)
     return Data(
-        questions,
-        held_out,
-        description + (f" (questions from {transcripts.name})" if transcripts else ""),
-        splits_seen([question for stage in questions for question in stage], benchmark),
-        splits_seen(held_out.questions, benchmark) if held_out else [],
+        stages=questions,
+        held_out=held_out,
+        description=description + (f" (questions from {transcripts.name})" if transcripts else ""),
+        trained_on=splits_seen([question for stage in questions for question in stage], benchmark),
+        tuned_on=splits_seen(held_out.questions, benchmark) if held_out else [],
     )

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import torch
 
-from spokenqa.benchmarks.types import MEETING, Question, Task
-from spokenqa.systems.windows import Window, Windower
+from spokenqa.systems.span.windows import Window, Windower
+from spokenqa.tasks.question import Question
+from spokenqa.tasks.task import Task
 from spokenqa.training.loss import NO_SPAN, Targets
 from spokenqa_metrics.answers import Offsets, locate
 
@@ -21,9 +22,8 @@ class Examples:
         self.windower, self.task = windower, task
 
     def encode(self, question: Question) -> "Encoded":
-        # Every MeeQA judge counts, and a multi-span answer by its first span. SQuAD trains on its first answer.
-        judges = question.judges if self.task is MEETING else question.judges[:1] or ((),)
-        spans = [locate(question.context, answer)[0] if answer else None for answer in judges]
+        # An answer with several spans trains on its first.
+        spans = [locate(question.context, answer)[0] if answer else None for answer in self.task.targets(question)]
         windows = self.windower.cut(question)
         rows: list[list[Row]] = [[] for _ in windows]
         beyond = 0

@@ -3,33 +3,20 @@
 import shutil
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
-from spokenqa.benchmarks.types import Question
-from spokenqa.console import note, progress
+from spokenqa.common.console import note, progress
 from spokenqa.systems.hardware import has_bf16
-from spokenqa.systems.reader import Reader
+from spokenqa.systems.span.reader import Reader
+from spokenqa.tasks.question import Question
 from spokenqa.training.examples import Examples, unpack
-from spokenqa.training.loss import Weights, row_losses
+from spokenqa.training.loss import row_losses
+from spokenqa.training.recipe import Recipe, Weights
 
 _WHOLE = "whole"  # Written last, so that a checkpoint cut short by a kill is never read.
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """The defaults are the papers'. A batch counts questions."""
-
-    weights: Weights | None = field(default_factory=Weights)
-    epochs: float = 2
-    batch_size: int = 8
-    learning_rate: float = 3e-5
-    warmup: float = 0.0
-    seed: int = 0
-    precision: str = "auto"
 
 
 class _Progress(TrainerCallback):
@@ -73,6 +60,7 @@ def fit(
     examples: Examples,
     questions: Sequence[Question],
     recipe: Recipe,
+    *,
     device: Any,
     folder: Path,
     save_seconds: float,

@@ -1,11 +1,11 @@
 """The standard span loss and the Flat-Hierarchical Loss, equation 4 of the MeeQA paper."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
 
-from spokenqa.systems.reader import Output
+from spokenqa.systems.span.reader import Output
+from spokenqa.training.recipe import Weights
 
 NO_SPAN = -1
 """The target of an answer that lies beyond the window. It adds no span loss."""
@@ -18,15 +18,6 @@ class Targets(NamedTuple):
     start: Any
     end: Any
     has_answer: Any
-
-
-@dataclass(frozen=True)
-class Weights:
-    """Table 4's ablations are zeros: α for No-HA, β for No-PSE and γ for No-LSE."""
-
-    alpha: float = 0.8
-    beta: float = 0.3
-    gamma: float = 0.8
 
 
 def row_losses(output: Output, mask: Any, targets: Targets, weights: Weights | None) -> Any:

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from spokenqa.benchmarks.types import MEETING, Gold
-from spokenqa.console import progress
-from spokenqa.systems.decoding import Best, Decision, best_span
-from spokenqa.systems.span import CHUNK, run_questions
-from spokenqa.systems.windows import Windower
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.console import progress
+from spokenqa.results.per_gold import answer_key
+from spokenqa.systems.span.decoding import Best, Decision, best_span
+from spokenqa.systems.span.runner import CHUNK, run_questions
+from spokenqa.systems.span.windows import Windower
 
-# Wider than the paper's grid (τ1 0.6 or 0.7, τ2 0.8 or 0.9, 200 or 250 tokens), which they include.
-_MEETING_LENGTHS = (50, 100, 200, 250)
+# Wider than the paper's grid (τ1 0.6 or 0.7, τ2 0.8 or 0.9), which they include.
 _TAU1 = [step / 20 for step in range(20)]
 _TAU2 = (0.2, 0.4, 0.6, 0.8, 0.9, 1.0)
 _NULL_THRESHOLDS = sorted((step / 4 for step in range(-40, 41)), key=abs)
@@ -25,12 +25,12 @@ def _candidates(length: int, has_head: bool) -> Iterator[Decision]:
 
 
 def choose(gold: Gold, spans: dict[int, Sequence[Best]], has_head: bool) -> tuple[Decision, float]:
-    """The decision with the best F1 under the default protocol, given the best spans at each maximum length."""
-    judge = gold.judge(gold.task.protocol(None))
-    silent = judge.score([()] * len(gold.questions)).f1
+    """The decision with the best score under the default protocol, given the best spans at each maximum length."""
+    key = answer_key(gold, gold.task.protocol())
+    silent = key.score([()] * len(gold.questions)).ranking
     scored = []
     for length, found in spans.items():
-        spoken = judge.score([(best.span,) if best.span else () for best in found]).f1
+        spoken = key.score([(best.span,) if best.span else () for best in found]).ranking
         for decision in _candidates(length, has_head):
             answers = [bool(decision.answer(best)) for best in found]
             scored.append((decision, float(np.where(answers, spoken, silent).mean())))
@@ -38,8 +38,7 @@ def choose(gold: Gold, spans: dict[int, Sequence[Best]], has_head: bool) -> tupl
 
 
 def tune(model: Any, windower: Windower, gold: Gold, has_head: bool) -> tuple[Decision, float]:
-    lengths = _MEETING_LENGTHS if gold.task is MEETING else (gold.task.max_answer_tokens,)
-    spans: dict[int, list[Best]] = {length: [] for length in lengths}
+    spans: dict[int, list[Best]] = {length: [] for length in gold.task.tuned_lengths}
     with progress("Tuning on held-out questions", len(gold.questions)) as advance:
         for at in range(0, len(gold.questions), CHUNK):
             cut = [windower.cut(question) for question in gold.questions[at : at + CHUNK]]

@@ -6,7 +6,7 @@
   const form = document.getElementById("choose");
   const part = (id) => document.getElementById(id);
   const PAGE = 12;
-  const RIGHT = 5000; // Per-question F1 comes in hundredths.
+  const RIGHT = 5000; // Per-question scores come in hundredths.
   const MARKER = /&\s+SPEAKER_(\d+):/gi;
   const ONE = { "": ["Anyone", () => true], a: ["A is right", (a) => a], "not-a": ["A is wrong", (a) => !a] };
   const TWO = {
@@ -60,7 +60,7 @@
       asked,
       element("dl", { class: "facts" },
         item.judges.length ? item.judges.map((answer, i) => fact(`Judge ${i + 1}`, quoted(item.context, answer), "gold")) : fact("Judges", quoted("", [])),
-        systems.map(({ name, answer, f1 }, s) => fact(`${name}, F1 ${(f1 / 100).toFixed(0)}`, quoted(item.context, answer), `by-${"ab"[s]}`))),
+        systems.map(({ name, answer, score }, s) => fact(`${name}, ${board.metric} ${(score / 100).toFixed(0)}`, quoted(item.context, answer), `by-${"ab"[s]}`))),
       element("div", { class: "context", tabindex: "0", role: "group", "aria-label": "Context" },
         marked(item.context, board.turns, item.judges, systems.map((system) => system.answer))),
     ];
@@ -124,7 +124,7 @@
       Object.assign(part(id), { disabled: target === undefined, onclick: open(target) });
     }
     const theirs = systems.map(({ name, answers, heard, scores }) => (
-      { name, answer: answers[current], heard: heard?.[current], f1: scores[current] }));
+      { name, answer: answers[current], heard: heard?.[current], score: scores[current] }));
     part("question").replaceChildren(...detail(questions[current][0], items[current % track.board.perFile], track.board, theirs));
   }, { id: null });
 })();

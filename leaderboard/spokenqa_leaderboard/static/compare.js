@@ -51,21 +51,21 @@
     ]);
     if (stale()) return;
 
-    const f1 = difference(a.f1, b.f1);
-    const [ahead, behind] = f1.mean > 0 ? [runA, runB] : [runB, runA];
-    status.textContent = board.resampled && (f1.low > 0 || f1.high < 0)
-      ? `${ahead.name} is ahead of ${behind.name} by ${Math.abs(f1.mean).toFixed(1)} F1.`
+    const main = difference(a.metrics[0], b.metrics[0]);
+    const [ahead, behind] = main.mean > 0 ? [runA, runB] : [runB, runA];
+    status.textContent = board.resampled && (main.low > 0 || main.high < 0)
+      ? `${ahead.name} is ahead of ${behind.name} by ${Math.abs(main.mean).toFixed(1)} ${board.metric}.`
       : `These ${board.groups} cannot tell the two apart.`;
     if (runA.track !== runB.track) status.append(" They had different inputs.");
-    const metrics = [["F1", "f1"], ["EM", "exact"]].map(([name, metric]) => {
-      const { mean, low, high } = difference(a[metric], b[metric]);
+    const metrics = a.metrics.map((ours, i) => {
+      const { mean, low, high } = difference(ours, b.metrics[i]);
       const interval = board.resampled ? `${signed(low)} to ${signed(high)}` : "–";
-      return [name, a[metric].mean.toFixed(1), b[metric].mean.toFixed(1), signed(mean), interval];
+      return [ours.label, ours.mean.toFixed(1), b.metrics[i].mean.toFixed(1), signed(mean), interval];
     });
     const slices = [{ title: "All questions", has: () => true }, ...sliceValues({ ...slicesB, ...slicesA })];
     document.getElementById("result").replaceChildren(
       table("Metric", ["A", "B", "A − B", "95% interval"], metrics),
       element("h2", {}, "Wins and losses by slice"),
-      table("Slice", ["Questions", "F1, A − B", "A wins", "Share", "B wins"], slices.map((s) => tally(s, a, b)).filter(Boolean)));
+      table("Slice", ["Questions", `${board.metric}, A − B`, "A wins", "Share", "B wins"], slices.map((s) => tally(s, a, b)).filter(Boolean)));
   });
 })();

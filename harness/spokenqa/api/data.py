@@ -1,0 +1,89 @@
+"""A benchmark's questions: choosing some, and handing them out."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from spokenqa import benchmarks
+from spokenqa.benchmarks.benchmark import Benchmark
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.console import note
+from spokenqa.common.errors import InputError, require, unknown
+from spokenqa.common.files import PathLike, protect_inputs, write
+from spokenqa.inputs.ids import Ids, read_ids
+
+if TYPE_CHECKING:
+    import datasets
+
+
+def find_benchmark(name: PathLike | Benchmark, split: str) -> Benchmark:
+    found = benchmarks.find(name)
+    if split.lower() in found.split_aliases and found is not name:
+        note(f"{found.name} has one evaluation set: --split {split} is another name for {found.split(split)}.")
+    return found
+
+
+def load_gold(
+    name: PathLike | Benchmark,
+    split: str,
+    representation: str | None = None,
+    *,
+    ids: Ids | None = None,
+    limit: int | None = None,
+) -> Gold:
+    return narrow(benchmarks.load(find_benchmark(name, split), split, representation), ids=ids, limit=limit)
+
+
+def narrow(gold: Gold, *, ids: Ids | None, limit: int | None) -> Gold:
+    if limit is not None and limit < 1:
+        raise InputError("--limit must be at least 1.")
+    gold = gold.subset(None if ids is None else read_ids(ids))
+    return gold.subset(list(gold.by_id)[:limit]) if limit else gold
+
+
+def questions(
+    benchmark: PathLike,
+    split: str = "dev",
+    *,
+    representation: str | None = None,
+    ids: Ids | None = None,
+    limit: int | None = None,
+) -> list[dict[str, str]]:
+    """The `id`, `question` and `context` of each question, without answers."""
+    return [
+        question.asked() for question in load_gold(benchmark, split, representation, ids=ids, limit=limit).questions
+    ]
+
+
+def export(
+    benchmark: PathLike,
+    output: PathLike,
+    split: str = "dev",
+    *,
+    representation: str | None = None,
+    ids: Ids | None = None,
+    limit: int | None = None,
+) -> None:
+    """Write the questions as JSON Lines."""
+    protect_inputs(output, benchmark, ids)
+    rows = questions(benchmark, split, representation=representation, ids=ids, limit=limit)
+    write(Path(output), msgspec.json.Encoder().encode_lines(rows))
+
+
+def load_dataset(benchmark: PathLike, split: str = "dev", *, representation: str | None = None) -> "datasets.Dataset":
+    """A benchmark with its answers, one row for each question. Rows serve as `references` for `metric_path`."""
+    require("evaluate", "datasets")
+    import datasets
+
+    gold = load_gold(benchmark, split, representation)
+    rows: list[dict[str, Any]] = [{**q.asked(), "group": q.group, **gold.task.reference(q)} for q in gold.questions]
+    return datasets.Dataset.from_list(rows)
+
+
+def metric_path(name: str) -> str:
+    """The local module to pass to `evaluate.load`: "meeqa" or "squad"."""
+    if name not in ("meeqa", "squad"):
+        raise unknown("metric", name, ("meeqa", "squad"))
+    return os.fspath(Path(__file__).parent.with_name("evaluate_modules") / f"{name}.py")

@@ -1,0 +1,109 @@
+"""Scores, comparisons and word error rates."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from spokenqa.api.data import find_benchmark, load_gold
+from spokenqa.benchmarks.benchmark import Benchmark
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.files import PathLike
+from spokenqa.inputs.ids import Ids, read_ids
+from spokenqa.inputs.records import Source
+from spokenqa.predictions.reading import read_predictions
+from spokenqa.predictions.transcripts import read_transcripts
+from spokenqa.results.comparison import Comparison
+from spokenqa.results.result import Result, score_predictions
+from spokenqa.results.wer import WordErrorRates
+
+__all__ = ["Comparison", "Result"]
+
+
+def score(
+    benchmark: PathLike | Benchmark,
+    predictions: Source,
+    split: str = "dev",
+    *,
+    protocol: str | None = None,
+    representation: str | None = None,
+    allow_missing: bool = False,
+    ids: Ids | None = None,
+    align: bool = False,
+    transcripts: Source | None = None,
+    similarity: bool = False,
+    submissions: PathLike = "submissions",
+    any_input: bool = False,
+) -> Result:
+    """Score a prediction file, a dict of `{question id: answer}`, a list of records, an entry or a baseline.
+
+    `benchmark` is a name or the path of a gold file. With `any_input`, a file that answers the same questions in
+    another form is read as what it says it is.
+    """
+    found, subset = find_benchmark(benchmark, split), None if ids is None else read_ids(ids)
+    if isinstance(predictions, str) and (Path(predictions).is_dir() or not Path(predictions).exists()):
+        from spokenqa.board.lookup import named_predictions
+
+        read = named_predictions(predictions, Path(submissions), found, split, ids=subset)
+    else:
+        read = read_predictions(
+            predictions, found, split, representation, ids=subset, transcripts=transcripts, any_input=any_input
+        )
+    result = score_predictions(read.align() if align else read, protocol, allow_missing=allow_missing)
+    if similarity and result.heard:
+        from spokenqa.systems.speech.similarity import cosines
+
+        return replace(result, cosines=cosines(result.gold.typed, result.heard))
+    return result
+
+
+def human(
+    benchmark: PathLike,
+    split: str = "dev",
+    *,
+    protocol: str | None = None,
+    representation: str | None = None,
+    ids: Ids | None = None,
+) -> Result:
+    """Score each judge against the other judges."""
+    gold = load_gold(benchmark, split, representation, ids=ids)
+    return Result(gold, None, gold.task.protocol(protocol))
+
+
+def compare(results: Mapping[str, Result]) -> Comparison:
+    """Paired differences and rank ranges for named results on the same questions."""
+    return Comparison(results)
+
+
+def score_each(benchmark: PathLike, names: Sequence[str], split: str, **options: Any) -> dict[str, Result]:
+    """The results that `compare` is given by name. `options` are those of `score`."""
+    found, results = find_benchmark(benchmark, split), dict[str, Result]()
+    for name in names:
+        unique = f"{name} ({len(results) + 1})" if name in results else name
+        results[unique] = score(found, name, split, any_input=True, **options)
+    return results
+
+
+def _heard(gold: Gold, transcripts: Source | None) -> list[str]:
+    gold.require_speech()
+    own = {} if transcripts is None else read_transcripts(transcripts, gold)
+    return [own.get(question.id, question.question) for question in gold.questions]
+
+
+def wer(
+    benchmark: PathLike, transcripts: Source | None = None, split: str = "dev", *, ids: Ids | None = None
+) -> WordErrorRates:
+    """Word error rates of a file or dict of transcripts, or of the released ones."""
+    gold = load_gold(benchmark, split, ids=ids)
+    unnamed = "the released transcripts" if transcripts is None else "your transcripts"
+    name = os.fspath(transcripts) if isinstance(transcripts, str | os.PathLike) else unnamed
+    return WordErrorRates(gold, _heard(gold, transcripts), name)
+
+
+def similarities(benchmark: PathLike, transcripts: Source | None, split: str, *, ids: Ids | None) -> dict[str, float]:
+    """Each transcript's cosine with its typed question."""
+    from spokenqa.systems.speech.similarity import cosines
+
+    gold = load_gold(benchmark, split, ids=ids)
+    return dict(zip(gold.by_id, cosines(gold.typed, _heard(gold, transcripts)), strict=True))

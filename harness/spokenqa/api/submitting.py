@@ -1,0 +1,141 @@
+"""Add to the board, check its entries, and build its site."""
+
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from spokenqa.api.data import load_gold
+from spokenqa.benchmarks.input import AUDIO
+from spokenqa.board import git, new_results
+from spokenqa.board.checking import Review, add_ranks, find_faults
+from spokenqa.board.entries import slugs
+from spokenqa.board.entry_writer import EntryWriter
+from spokenqa.board.rerun import spot_check
+from spokenqa.common.console import note
+from spokenqa.common.errors import InputError, unknown
+from spokenqa.common.files import PathLike
+from spokenqa.inputs.records import Source
+from spokenqa.predictions.predictions import Predictions
+from spokenqa.predictions.reading import read_predictions
+from spokenqa.runs.outputs import record_of
+from spokenqa.systems.request import Request
+
+
+def submit(
+    slug: str,
+    benchmark: str,
+    predictions: PathLike | None = None,
+    *,
+    split: str = "dev",
+    representation: str | None = None,
+    model: str | None = None,
+    no_run: bool = False,
+    name: str | None = None,
+    authors: str | None = None,
+    training_data: str | None = None,
+    description: str | None = None,
+    links: Mapping[str, str] | None = None,
+    trained_on: Sequence[str] = (),
+    tuned_on: Sequence[str] = (),
+    input: str | None = None,
+    recogniser: str | None = None,
+    transcripts: Source | None = None,
+    align: bool = False,
+    submissions: PathLike = "submissions",
+    overwrite: bool = False,
+    ask: Callable[[str], str] | None = None,
+    **options: Any,
+) -> Review:
+    """Add a prediction file or a Hub model to an entry. `ask` is called for each needed field that is missing.
+
+    `options` are those of `run`, for a model.
+    """
+    if bool(predictions) == bool(model):
+        raise InputError("Give either --predictions or --model.")
+    request, folder = Request.of(model or "", **options), Path(submissions)
+    if model and (input or recogniser or transcripts):
+        raise InputError("--model reads the released input. For audio, use run --asr and submit its file.")
+    gold = load_gold(benchmark, split, representation)
+    about = {"name": name, "authors": authors, "training_data": training_data, "description": description}
+    fields = {**about, "trained_on": trained_on, "tuned_on": tuned_on, "links": dict(links or {})}
+    entry = EntryWriter(folder, slug, gold, fields, overwrite=overwrite)
+    if predictions:
+        request.settings.only("a prediction file")
+        read = read_predictions(predictions, gold.benchmark, gold.split, representation, transcripts=transcripts)
+        read = _with_input(read.align() if align else read, input or (AUDIO if recogniser else None))
+        new = new_results.from_predictions(read, record_of(Path(predictions)), recogniser)
+    else:
+        entry.complete(ask)
+        entry.validated(new_results.listing(gold))
+        new = new_results.from_model(gold, request, leave_to_ci=no_run)
+    entry.complete(ask, new.record)
+    entry.write(new)
+
+    review = find_faults(folder, [slug], base=folder)
+    for result in review.results:
+        if result.listed.key == new.listed.key and result.predictions and new.predictions:
+            review.notes += new_results.score_changes(new.predictions, result.predictions)
+    return add_ranks(review, folder)
+
+
+def _with_input(read: Predictions, name: str | None) -> Predictions:
+    """A file that does not say what its system was given takes the submitter's word."""
+    if name and name != read.input.name:
+        if read.described or read.input.transcripts:
+            raise InputError(f"{read.name} says that its input was {read.input.name}, not {name}.")
+        read = replace(read, input=replace(read.input, name=name))
+    if read.ignored and read.input.speaker:
+        note(f"Warning: {read.ignored:,} other ids suggest typed SQuAD questions. Those belong on heysquad-text.")
+    return read
+
+
+def check(
+    entries: Sequence[str] = (),
+    *,
+    submissions: PathLike = "submissions",
+    base: str | None = None,
+    rerun: int | None = None,
+) -> Review:
+    """Check the named entries, or all, as a pull request's check does. They pass if `faults` is empty."""
+    folder, chosen = Path(submissions), [Path(name).name for name in entries]
+    present = slugs(folder)
+    if strangers := [slug for slug in chosen if slug not in present]:
+        raise unknown("entry", strangers[0], present)
+    with tempfile.TemporaryDirectory() as scratch:
+        before = Path(scratch)
+        if commit := git.branch_point(folder, base):
+            list(git.extract(folder, commit, chosen or ["."], before))
+        review = find_faults(folder, chosen or sorted({*present, *slugs(before)}), base=before if commit else None)
+    if rerun:
+        models = [result for result in review.results if result.listed.rerun and result.predictions]
+        if not models:
+            raise InputError("--rerun takes an entry that names a Hub model and has stored predictions.")
+        for same, tally in (spot_check(result, rerun) for result in models):
+            (review.notes if same else review.faults).append(tally)
+    return add_ranks(review, folder)
+
+
+def build(
+    output: PathLike = "site",
+    *,
+    submissions: PathLike = "submissions",
+    with_text: bool = False,
+    url: str | None = None,
+    repository: str | None = None,
+) -> int:
+    """Score every entry and write the static site. Returns the number of entries."""
+    from spokenqa.board.site_data import load_board
+    from spokenqa.board.site_folder import write_site
+    from spokenqa_leaderboard.site import render_site
+
+    if Path(output).resolve().is_relative_to(Path(submissions).resolve()):
+        raise InputError(f"{output} lies inside the folder of entries. Choose another -o.")
+    if not all(address.startswith(("https://", "http://")) for address in (url, repository) if address):
+        raise InputError("--url and --repository must start with https://")
+    board = load_board(Path(submissions), with_text=with_text, url=url or None, repository=repository or None)
+    write_site(Path(output), render_site(board))
+    if with_text:
+        note("This site holds text that has no licence. Keep it on your own machine.")
+    return len(board.entries)

@@ -1,0 +1,60 @@
+"""Fine-tune a span reader."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from spokenqa import benchmarks
+from spokenqa.common.errors import require
+from spokenqa.common.files import PathLike
+from spokenqa.systems.request import ModelOptions, Request, Settings, checked, refuse_others
+from spokenqa.training.data import gather
+from spokenqa.training.recipe import Recipe, Weights
+
+if TYPE_CHECKING:
+    from spokenqa.systems.span.reader import ReaderCard
+
+
+def train(
+    benchmark: PathLike,
+    model: PathLike,
+    output: PathLike,
+    *,
+    data: Sequence[PathLike] = (),
+    then: Sequence[PathLike] = (),
+    split: str = "train",
+    representation: str | None = None,
+    questions: PathLike | None = None,
+    holdout: float | None = None,
+    loss: Literal["fhl", "span"] | None = None,
+    save_seconds: float = 120,
+    **options: Any,
+) -> "ReaderCard | None":
+    """Write a checkpoint to the folder `output`, and return its `reader.json` in the process that wrote it.
+
+    `options` are the command's others, such as `epochs`.
+    """
+    require("models", "torch", "transformers", "accelerate")
+    refuse_others(options, Recipe, Weights, Settings, ModelOptions)
+    target, recipe = benchmarks.find(benchmark), checked(Recipe, options)
+    recipe.weights = checked(Weights, options) if (loss or target.task.loss) == "fhl" else None
+    gathered = gather(
+        target,
+        [data or [benchmark], *([name] for name in then)],
+        split=split.lower(),
+        representation=representation,
+        transcripts=Path(questions) if questions else None,
+        holdout=holdout,
+    )
+
+    from spokenqa.training.checkpoint import make_checkpoint
+
+    return make_checkpoint(
+        target,
+        representation=target.representation(representation),
+        data=gathered,
+        request=Request(str(model), settings=checked(Settings, options), model=checked(ModelOptions, options)),
+        recipe=recipe,
+        output=Path(output),
+        save_seconds=save_seconds,
+    )

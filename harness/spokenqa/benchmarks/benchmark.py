@@ -1,0 +1,72 @@
+"""A benchmark is a record that says where its questions are, and which task they belong to."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from spokenqa.benchmarks.hub import HubData
+from spokenqa.benchmarks.input import Input
+from spokenqa.common.errors import InputError, unknown
+from spokenqa.tasks.question import Question
+from spokenqa.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Benchmarks that share one ask the same questions, and stand side by side in one table."""
+
+    key: str
+    title: str
+    about: str = ""
+    credit: str = ""
+    citation: str = ""
+    open_text: bool = False
+    """Whether its licence lets a site or a stored entry hold its text."""
+    invented: bool = False
+
+
+class SplitFile(NamedTuple):
+    questions: list[Question]
+    checksum: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Benchmark:
+    name: str
+    dataset: Dataset
+    task: Task
+    read: Callable[[str, str | None], SplitFile]
+    """Takes a split and a representation."""
+    input: Input
+    splits: Sequence[str] = ("dev",)
+    """The evaluation splits, with the headline one last."""
+    split_aliases: Mapping[str, str] = field(default_factory=dict)
+    trainable: bool = False
+    """Whether `read` also knows the split "train"."""
+    representations: Mapping[str, str] = field(default_factory=dict)
+    """Each accepted name, to its short name. The first is the default."""
+    typed: Callable[[str], Mapping[str, str]] | None = None
+    """Where questions are transcripts: a split's questions as they were typed, by id."""
+    audio: HubData | None = None
+    cosines: Path | None = None
+    """What `spokenqa similarity` writes for the released transcripts."""
+
+    def split(self, name: str) -> str:
+        name = {"validation": "dev", **self.split_aliases}.get(name.lower(), name.lower())
+        if name not in self.splits:
+            raise unknown(f"split of {self.name}", name, self.splits)
+        return name
+
+    def representation(self, name: str | None) -> str | None:
+        if name is None:
+            return next(iter(self.representations.values()), None)
+        if not self.representations:
+            raise InputError(f"{self.name} has only one representation. Leave out --representation.")
+        if name.lower() not in self.representations:
+            raise unknown("representation", name, dict.fromkeys(self.representations.values()))
+        return self.representations[name.lower()]
+
+
+def questions_of(read: Callable[[str, str | None], SplitFile]) -> Callable[[str], Mapping[str, str]]:
+    return lambda split: {question.id: question.question for question in read(split, None).questions}

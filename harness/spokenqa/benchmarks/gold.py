@@ -1,0 +1,65 @@
+"""One split of a benchmark, loaded."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from spokenqa.benchmarks.benchmark import Benchmark
+from spokenqa.common.errors import InputError, first_few
+from spokenqa.common.files import fingerprint
+from spokenqa.tasks.question import Question
+from spokenqa.tasks.task import Task
+from spokenqa_metrics.scorer import is_answerable
+
+
+@dataclass(frozen=True, eq=False)
+class Gold:
+    benchmark: Benchmark
+    split: str
+    representation: str | None
+    questions: list[Question]
+    checksum: str
+    whole: "Gold | None" = None
+    """The full split, if this is a subset of it."""
+
+    def __str__(self) -> str:
+        return f"{self.benchmark.name} {self.split}"
+
+    @property
+    def task(self) -> Task:
+        return self.benchmark.task
+
+    @cached_property
+    def by_id(self) -> dict[str, Question]:
+        return {question.id: question for question in self.questions}
+
+    @cached_property
+    def has_unanswerable(self) -> bool:
+        everything = (self.whole or self).questions
+        return self.task.judges_abstain or not all(is_answerable(question.judges) for question in everything)
+
+    @cached_property
+    def typed(self) -> list[str]:
+        """Each question as it was before anyone spoke it."""
+        typed = self.benchmark.typed(self.split) if self.benchmark.typed else {}
+        return [typed.get(question.id, question.question) for question in self.questions]
+
+    @property
+    def subset_tag(self) -> str | None:
+        return f"{len(self.questions)}-{fingerprint(sorted(self.by_id))[:8]}" if self.whole else None
+
+    def require_speech(self) -> None:
+        if not self.benchmark.input.spoken:
+            raise InputError(f"{self.benchmark.name} has no spoken questions. Use a HeySQuAD benchmark.")
+
+    def subset(self, ids: Collection[str] | None) -> "Gold":
+        if ids is None:
+            return self
+        whole = self.whole or self
+        if strangers := [key for key in ids if key not in whole.by_id]:
+            raise InputError(f"Not questions of {self}: {first_few(strangers)}.")
+        if not (wanted := set(ids)):
+            raise InputError("The subset holds no questions.")
+        if len(wanted) == len(whole.questions):
+            return whole
+        return replace(whole, questions=[q for q in whole.questions if q.id in wanted], whole=whole)

@@ -1,0 +1,47 @@
+"""What a system was given. This one value decides its signature, its track on the board and its slices."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+AUDIO = "audio"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Input:
+    name: str
+    """As files, signatures and the site have it."""
+    spoken: Literal["question"] | None = None
+    """The part that has a spoken form, whichever form the system got."""
+    speaker: str | None = None
+    """Who spoke it, where the benchmark has recordings: "human" or "machine"."""
+    transcripts: Mapping[str, str] | None = None
+    """What a system that heard the audio made of it, by question id."""
+
+    @property
+    def own_audio(self) -> bool:
+        """Whether the system made its own use of the audio."""
+        return self.name == AUDIO
+
+    @property
+    def released_transcripts(self) -> bool:
+        return self.speaker is not None and not self.own_audio
+
+    @property
+    def title(self) -> str:
+        words = ["own use of", self.speaker, AUDIO] if self.own_audio else self.name.split("-")
+        return " ".join(filter(None, words)).capitalize()
+
+    @property
+    def tracks(self) -> dict[str, "Input"]:
+        """The inputs under which the board ranks a benchmark that has this one."""
+        return {self.name: self, AUDIO: self.heard()} if self.speaker else {self.name: self}
+
+    def heard(self, transcripts: Mapping[str, str] | None = None) -> "Input":
+        return replace(self, name=AUDIO, transcripts=transcripts)
+
+
+TYPED = Input(name="typed", spoken="question")
+HUMAN_TRANSCRIPTS = Input(name="human-transcripts", spoken="question", speaker="human")
+MACHINE_TRANSCRIPTS = Input(name="machine-transcripts", spoken="question", speaker="machine")
+MEETING_TRANSCRIPT = Input(name="transcript")

@@ -1,0 +1,123 @@
+"""The one check of entries. `submit`, `check` and the pull request's comment all come from here."""
+
+import filecmp
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spokenqa import benchmarks
+from spokenqa.board import schema
+from spokenqa.board.copies import copy_flags
+from spokenqa.board.entries import Entry, EntryResult, load_entry, slugs
+from spokenqa.board.ranking import RankedResult, ranked
+from spokenqa.board.rerun import awaiting, size_faults
+from spokenqa.board.review_report import review_report
+from spokenqa.common.errors import InputError
+from spokenqa.results.report import Report, Reported
+from spokenqa.systems.record import read_record
+
+MAX_FILES = 200
+MAX_RUNS = 8
+"""Files that one pull request may change, and model runs that it may start."""
+
+
+@dataclass(repr=False)
+class Review(Reported):
+    faults: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    """Not faults, but things that a maintainer should look at."""
+    notes: list[str] = field(default_factory=list)
+    ranks: list[RankedResult] = field(default_factory=list)
+    names: dict[str, str] = field(default_factory=dict)
+    results: list[EntryResult] = field(default_factory=list)
+    to_run: list[EntryResult] = field(default_factory=list)
+    """The results whose models CI would run."""
+
+    def report(self) -> Report:
+        return review_report(self)
+
+
+def find_faults(folder: Path, chosen: Sequence[str], base: Path | None) -> Review:
+    """`base` holds these entries as the default branch has them. Without one there is no pull request to limit."""
+    review, changed = Review(), set[str]()
+    for slug in chosen:
+        present = (folder / slug).exists() or (folder / slug).is_symlink()
+        entry = load_entry(folder, slug) if present else Entry(slug)
+        review.faults += [*entry.faults, *_label_faults(entry, folder, base)]
+        review.results += entry.results
+        if entry.submission:
+            review.names[slug] = entry.submission.name
+        new = _changed_files(folder / slug, base and base / slug)
+        changed |= {f"{slug}/{name}" for name in new}
+        # Results that have not changed were checked when they were merged.
+        review.to_run += [r for r in awaiting(entry.results) if new & {schema.FILE, r.listed.files.predictions}]
+        for result in entry.results if base and new else ():
+            if benchmarks.BENCHMARKS[result.listed.benchmark].dataset.invented:
+                review.flags.append(f"{slug} answers {result.listed.benchmark}, which is an invented sample.")
+    if base and len(changed) > MAX_FILES:
+        review.faults.append(too_many_files(len(changed)))
+    if base and len(review.to_run) > MAX_RUNS:
+        review.faults.append(f"one pull request may ask for {MAX_RUNS} model runs, not {len(review.to_run)}")
+    else:
+        review.faults += size_faults(review.to_run)
+    return review
+
+
+def too_many_files(count: int) -> str:
+    return f"one pull request may change {MAX_FILES} files of entries, not {count:,}"
+
+
+def _changed_files(now: Path, before: Path | None) -> set[str]:
+    roots = [root for root in (now, before) if root and not root.is_symlink()]
+    names = {path.relative_to(root).as_posix() for root in roots for path in root.rglob("*") if path.is_file()}
+    return {name for name in names if before is None or not _same_file(now / name, before / name)}
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    plain = all(path.is_file() and not path.is_symlink() for path in (one, other))
+    return plain and filecmp.cmp(one, other, shallow=False)
+
+
+def _label_faults(entry: Entry, folder: Path, base: Path | None) -> Iterator[str]:
+    """Only CI's own commit may make a result reproduced, and nothing may change it afterwards."""
+    slug, kept = entry.slug, set()
+    before = schema.read(base / slug / schema.FILE)[0] if base else None
+    for listed in before.results if before else ():
+        assert base and before
+        if not is_reproduced(base / slug / listed.files.record):
+            continue
+        kept.add(listed.key)
+        for name in sorted(_changed_files(folder / slug, base / slug) & set(listed.files)):
+            yield f"{slug}/{name}: this result is reproduced, so it cannot change. Make a new entry."
+        now = entry.submission
+        if now and (listed not in now.results or now.model != before.model):
+            yield f"{slug}/{schema.FILE}: the model and settings of the reproduced {listed.key} cannot change."
+    for result in entry.results:
+        if result.record and result.record.reproduced_by and result.listed.key not in kept:
+            yield f"{slug}/{result.listed.files.record}: reproduced_by: only CI may write this label. Remove it."
+
+
+def is_reproduced(record: Path) -> bool:
+    try:
+        return bool(read_record(record).reproduced_by)
+    except InputError:
+        return False
+
+
+def add_ranks(review: Review, folder: Path) -> Review:
+    """Score what was checked, against the other entries in `folder`."""
+    subjects = [result for result in review.results if result.predictions]
+    related = {key for subject in subjects for key in subject.same_questions}
+    others = [
+        result
+        for slug in slugs(folder)
+        if related and slug not in review.names
+        for result in load_entry(folder, slug, only=related).results
+        if result.predictions
+    ]
+    review.ranks += ranked(subjects, subjects + others)
+    review.flags += copy_flags(subjects, subjects + others)
+    for result in review.results:
+        if result.predictions is None:
+            review.notes.append(f"{result.slug} has no predictions for {result.listed.key} until CI has run its model.")
+    return review

@@ -1,0 +1,89 @@
+"""The little of GitHub that the workflows need, found through the variables that Actions sets."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
+
+from spokenqa.common.errors import InputError
+
+STATUS = "spokenqa/submission"
+
+_MARK = "<!-- spokenqa review -->"
+_BOT = "github-actions[bot]"
+_PAGE = 100
+
+
+def variable(name: str) -> str:
+    if not os.environ.get(name):
+        raise InputError(f"{name} is not set. The ci commands are for GitHub Actions; on your machine, use check.")
+    return os.environ[name]
+
+
+def event() -> dict[str, Any]:
+    return dict(json.loads(Path(variable("GITHUB_EVENT_PATH")).read_bytes()))
+
+
+def run_url() -> str:
+    return f"{variable('GITHUB_SERVER_URL')}/{variable('GITHUB_REPOSITORY')}/actions/runs/{variable('GITHUB_RUN_ID')}"
+
+
+def set_output(name: str, value: object) -> None:
+    with Path(variable("GITHUB_OUTPUT")).open("a", encoding="utf-8") as file:
+        file.write(f"{name}={json.dumps(value)}\n")
+
+
+def _call(method: str, path: str, body: object = None) -> Any:
+    url = f"{variable('GITHUB_API_URL')}/repos/{variable('GITHUB_REPOSITORY')}/{path}"
+    headers = {"Accept": "application/vnd.github+json", "Content-Type": "application/json"}
+    request = Request(url, json.dumps(body).encode() if body else None, headers, method=method)
+    request.add_unredirected_header("Authorization", f"Bearer {variable('GITHUB_TOKEN')}")
+    try:
+        with urlopen(request, timeout=60) as reply:
+            return json.load(reply)
+    except OSError as error:
+        raise InputError(f"GitHub did not answer {method} {path}: {error}") from None
+
+
+def _listed(path: str, **query: str) -> Iterator[dict[str, Any]]:
+    for page in range(1, 100):
+        items = _call("GET", f"{path}?{urlencode({**query, 'per_page': _PAGE, 'page': page})}")
+        yield from items
+        if len(items) < _PAGE:
+            return
+
+
+def find_pull() -> tuple[int, str] | None:
+    """The number and head commit of the pull request behind this `workflow_run`, unless it has moved on.
+
+    The event's own list of pull requests is empty for forks.
+    """
+    happened = event()
+    run, default = happened["workflow_run"], happened["repository"]["default_branch"]
+    head = f"{run['head_repository']['owner']['login']}:{run['head_branch']}"
+    pulls = _listed("pulls", head=head, base=default, state="open")
+    return next(
+        ((int(pull["number"]), run["head_sha"]) for pull in pulls if pull["head"]["sha"] == run["head_sha"]), None
+    )
+
+
+def post_comment(number: int, text: str) -> None:
+    """One comment, updated in place. Anyone can copy the mark, so the author must be the bot too."""
+    ours = (
+        c for c in _listed(f"issues/{number}/comments") if c["user"]["login"] == _BOT and c["body"].startswith(_MARK)
+    )
+    earlier = next(ours, None)
+    method, path = ("PATCH", f"issues/comments/{earlier['id']}") if earlier else ("POST", f"issues/{number}/comments")
+    _call(method, path, {"body": f"{_MARK}\n{text}"})
+
+
+def set_status(commit: str, passed: bool) -> None:
+    state, words = ("success", "The check passed") if passed else ("failure", "The check found faults")
+    _call(
+        "POST",
+        f"statuses/{commit}",
+        {"state": state, "context": STATUS, "description": words, "target_url": run_url()},
+    )

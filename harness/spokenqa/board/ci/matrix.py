@@ -1,0 +1,72 @@
+"""Model runs over a matrix: the list of jobs, one job, and collecting what they made."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from spokenqa import benchmarks
+from spokenqa.board.entries import EntryResult
+from spokenqa.board.rerun import rerun_request
+from spokenqa.board.schema import ListedResult, Model
+from spokenqa.board.storing import storable
+from spokenqa.common.errors import InputError
+from spokenqa.common.files import fingerprint, write
+from spokenqa.runs.answering import answer
+from spokenqa.runs.merging import merge_predictions
+from spokenqa.runs.shards import Shard
+
+SHARDS = 4
+MAX_RESULTS = 60
+"""A matrix holds 256 jobs at most."""
+
+
+class ShardJob(msgspec.Struct):
+    """All that a model's job is told. Every field has passed the schema."""
+
+    name: str
+    model: Model | None
+    listed: ListedResult
+    shard: str
+
+
+def _shards(stored: EntryResult) -> list[ShardJob]:
+    """The name is a hash of what is run, so shards are never taken for those of an entry that has since changed."""
+    model, listed = stored.submission.model, stored.listed
+    key = fingerprint([stored.slug, model, listed])[:16]
+    return [ShardJob(f"{key}-{i}", model, listed, shard=f"{i}/{SHARDS}") for i in range(1, SHARDS + 1)]
+
+
+def jobs(results: Sequence[EntryResult]) -> list[object]:
+    if len(results) > MAX_RESULTS:
+        raise InputError(f"These entries have {len(results)} results to run. One workflow run takes {MAX_RESULTS}.")
+    return [msgspec.to_builtins(job) for stored in results for job in _shards(stored)]
+
+
+def run_job(described: str, folder: Path) -> None:
+    job = msgspec.json.decode(described, type=ShardJob)
+    listed = job.listed
+    try:
+        gold = benchmarks.load(listed.benchmark, listed.split, listed.representation)
+        answer(gold, rerun_request(job.model, listed), folder / f"{job.name}.json", Shard.parse(job.shard))
+    except InputError as error:
+        write(folder / f"{job.name}.error.txt", str(error))
+        raise
+    finally:
+        (folder / f"{job.name}.raw.json").unlink(missing_ok=True)  # Artifacts are public, and this quotes the data.
+
+
+def collect(stored: EntryResult, folder: Path) -> EntryResult:
+    """The result with CI's own predictions in place of any that were submitted."""
+    request, shards = rerun_request(stored.submission.model, stored.listed), _shards(stored)
+    for job in shards:
+        if not (folder / f"{job.name}.json").is_file():
+            why = folder / f"{job.name}.error.txt"
+            cause = why.read_text("utf-8", "replace")[:250] if why.is_file() else "See the workflow's log."
+            raise InputError(f"shard {job.shard} of {stored.listed.key} did not finish. {cause}")
+    predictions, record = merge_predictions([folder / f"{job.name}.json" for job in shards], stored.listed.benchmark)
+    ran = (record.system, record.revision, record.settings.precision, predictions.gold.split)
+    if predictions.gold.whole or ran != (request.system, request.model.revision, "fp32", stored.listed.split):
+        raise InputError(f"the shards of {stored.listed.key} are not this model's fp32 run.")
+    return replace(stored, predictions=storable(predictions), record=record)

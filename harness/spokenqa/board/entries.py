@@ -1,0 +1,176 @@
+"""Load stored entries. Nothing in them is trusted: whatever is wrong becomes a fault that names file and field."""
+
+import os
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from spokenqa import benchmarks
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.benchmarks.input import AUDIO
+from spokenqa.board import schema
+from spokenqa.board.field_faults import field_faults, listing_faults
+from spokenqa.board.schema import FOLDERS, MAX_STORED, ListedResult, Submission
+from spokenqa.common.errors import InputError, blaming, printable, quoted
+from spokenqa.common.files import MB, file_checksum
+from spokenqa.predictions.predictions import Predictions
+from spokenqa.predictions.reading import read_predictions
+from spokenqa.predictions.transcripts import read_transcripts
+from spokenqa.results.result import Result, score_predictions
+from spokenqa.systems.baselines import baseline_predictions
+from spokenqa.systems.record import RunRecord, read_record
+
+_TEXT_BESIDE_OFFSETS = re.compile(rb'"(?:text|answer)"')
+_BESIDE_ENTRIES = {"README.md", ".gitkeep", ".DS_Store"}
+
+
+@dataclass(frozen=True, eq=False)
+class EntryResult:
+    """One of the results that an entry lists, with its files read."""
+
+    slug: str
+    submission: Submission
+    listed: ListedResult
+    predictions: Predictions | None = None
+    """None while the entry waits for CI to run its model."""
+    record: RunRecord | None = None
+
+    @cached_property
+    def scored(self) -> Result:
+        assert self.predictions
+        return score_predictions(self.predictions)
+
+    @property
+    def reproduced(self) -> bool:
+        return bool(self.submission.baseline or (self.record and self.record.reproduced_by))
+
+    @property
+    def same_questions(self) -> set[str]:
+        """The splits that ask this result's questions. Training on one is training on all."""
+        related = benchmarks.same_dataset(benchmarks.BENCHMARKS[self.listed.benchmark])
+        return {f"{benchmark.name}.{self.listed.split}" for benchmark in related}
+
+    @property
+    def trained(self) -> bool:
+        return bool(
+            self.same_questions & {*self.submission.trained_on, *(self.record.trained_on if self.record else ())}
+        )
+
+    @property
+    def tuned(self) -> bool:
+        return bool(self.same_questions & {*self.submission.tuned_on, *(self.record.tuned_on if self.record else ())})
+
+
+@dataclass
+class Entry:
+    slug: str
+    submission: Submission | None = None
+    results: list[EntryResult] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+
+def slugs(folder: Path) -> list[str]:
+    """Everything that claims to be an entry, stray files included."""
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}. Run this in a clone of the board, or pass --submissions.")
+    return sorted(path.name for path in folder.iterdir() if path.name not in _BESIDE_ENTRIES)
+
+
+def slug_fault(slug: str, folder: Path) -> str | None:
+    if not re.fullmatch(schema.SLUG, slug):
+        return "an entry's name is up to 64 letters, digits, dots, dashes and underscores"
+    if twins := [other for other in os.listdir(folder) if other != slug and other.lower() == slug.lower()]:  # noqa: PTH208
+        return f"differs only in letter case from {twins[0]}"
+    return None
+
+
+def load_entry(folder: Path, slug: str, only: Collection[str] | None = None) -> Entry:
+    """`only` limits the results that are read, by their keys. Failing to get a benchmark is no fault of an entry's."""
+    root, entry = folder / slug, Entry(slug)
+    if problem := slug_fault(slug, folder):
+        entry.faults.append(f"{quoted(slug)}: {problem}")
+    if root.is_symlink() or not root.is_dir():
+        entry.faults.append(f"{quoted(slug)}: an entry is a folder, not a link or a file")
+        return entry
+    files, problems = _files(root)
+    if schema.FILE in files:
+        entry.submission, wrong = schema.read(root / schema.FILE)
+        problems += [f"{schema.FILE}: {fault}" for fault in wrong]
+    else:
+        problems.append(f"{schema.FILE}: missing")
+    expected = {schema.FILE}
+    if submission := entry.submission:
+        problems += [f"{schema.FILE}: {fault}" for fault in field_faults(slug, submission)]
+        for listed in {listed.key: listed for listed in submission.results}.values():
+            expected |= set() if submission.baseline else set(listed.files)
+            if (only is None or listed.key in only) and not any(listing_faults(listed, submission)):
+                gold = benchmarks.load(listed.benchmark, listed.split)
+                try:
+                    entry.results.append(_read_result(root, files, EntryResult(slug, submission, listed), gold))
+                except InputError as error:
+                    problems.append(str(error))
+    else:
+        expected |= {name for name in files if name.partition("/")[0] in FOLDERS and name.endswith(".json")}
+    problems += [f"{printable(name)}: a stray file" for name in sorted(files - expected)]
+    entry.faults += [f"{printable(slug)}/{problem}" for problem in problems]
+    return entry
+
+
+def _files(root: Path) -> tuple[set[str], list[str]]:
+    """The plain files that are safe to open, and what is wrong with the rest."""
+    files, problems = set(), []
+    for parent, folders, names in os.walk(root):
+        for path in sorted(Path(parent, name) for name in (*folders, *names) if name != ".DS_Store"):
+            name = path.relative_to(root).as_posix()
+            if path.is_symlink() or not (path.is_file() or path.is_dir()):
+                problems.append(f"{printable(name)}: a symbolic link or special file")
+            elif path.is_file() and path.stat().st_size > MAX_STORED:
+                problems.append(f"{printable(name)}: over the limit of {MAX_STORED // MB} MB")
+            elif path.is_file():
+                files.add(name)
+    return files, problems
+
+
+def _read_result(root: Path, present: set[str], result: EntryResult, gold: Gold) -> EntryResult:
+    listed, submission, files = result.listed, result.submission, result.listed.files
+    if listed.rerun and not present & set(files):
+        return result
+    if submission.baseline:
+        with blaming(schema.FILE):
+            return replace(result, predictions=baseline_predictions(submission.baseline, gold))
+    if files.predictions not in present:
+        raise InputError(f"{files.predictions}: missing")
+    predictions = read_predictions(root / files.predictions, gold.benchmark, listed.split, name=files.predictions)
+    predictions.require_complete("An entry answers every question.")
+    with blaming(files.predictions):
+        _check_stored(predictions, gold, listed, root / files.predictions)
+    if files.transcripts in present:
+        if not predictions.input.own_audio:
+            raise InputError(f"{files.transcripts}: only an entry whose input is {AUDIO} has transcripts")
+        heard = read_transcripts(root / files.transcripts, gold, name=files.transcripts)
+        predictions = replace(predictions, input=predictions.input.heard(heard))
+    record = read_record(root / files.record, name=files.record) if files.record in present else None
+    if record and record.reproduced_by:
+        model = submission.model or schema.Model()
+        same_model = (record.system, record.revision) == (model.id, model.revision)
+        if not same_model or record.output_sha256 != file_checksum(root / files.predictions):
+            raise InputError(f"{files.record}: reproduced_by: this record is of another model or other predictions")
+    return replace(result, predictions=predictions, record=record)
+
+
+def _check_stored(predictions: Predictions, gold: Gold, listed: ListedResult, path: Path) -> None:
+    other_form = predictions.gold.representation != gold.representation or predictions.input.transcripts
+    if not predictions.described or other_form:
+        raise InputError("not in the stored format. Make it with: spokenqa submit")
+    if predictions.gold.whole:
+        raise InputError("a subset, and subsets are never ranked")
+    if predictions.ignored:
+        raise InputError(f"{predictions.ignored:,} ids are not questions of {gold}")
+    if predictions.input.name != listed.input:
+        raise InputError(f"input: it says {predictions.input.name}, and {schema.FILE} says {listed.input}")
+    if not gold.benchmark.dataset.open_text:
+        has_text = any(str in map(type, answer) for answer in predictions.answers.values())
+        if has_text or _TEXT_BESIDE_OFFSETS.search(path.read_bytes()):
+            raise InputError("holds text, which may not be republished. spokenqa submit stores offsets alone")

@@ -1,0 +1,105 @@
+"""Make an entry, or add a result to one."""
+
+import datetime
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from spokenqa import benchmarks
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.board import schema
+from spokenqa.board.checking import is_reproduced
+from spokenqa.board.entries import slug_fault
+from spokenqa.board.field_faults import field_faults
+from spokenqa.board.new_results import NewResult
+from spokenqa.board.schema import MAX_STORED, ListedResult, Model, Submission
+from spokenqa.board.storing import result_files, storable, write_result
+from spokenqa.common.errors import InputError, flag, quoted
+from spokenqa.common.files import MB, read_text, write
+from spokenqa.systems.record import RunRecord
+
+_ASKED = {"name": "The system's name", "authors": "Its authors", "training_data": "What it was trained on"}
+
+
+class EntryWriter:
+    """An entry about to be written. All that can be refused is refused before a model is run."""
+
+    def __init__(self, folder: Path, slug: str, gold: Gold, fields: Mapping[str, Any], *, overwrite: bool) -> None:
+        if gold.benchmark.name not in benchmarks.BENCHMARKS:
+            raise InputError("The board ranks only its own benchmarks. For your gold file, use score and compare.")
+        folder.mkdir(parents=True, exist_ok=True)
+        if problem := slug_fault(slug, folder):
+            raise InputError(f"{quoted(slug)}: {problem}.")
+        self.root, self.overwrite, self.key = folder / slug, overwrite, f"{gold.benchmark.name}.{gold.split}"
+        self.before: Submission | None = None
+        if (self.root / schema.FILE).exists():
+            self.before, faults = schema.read(self.root / schema.FILE)
+            if faults:
+                raise InputError(f"Fix {self.root / schema.FILE} first: {'; '.join(faults)}")
+        if (self.before and self.before.baseline) or is_reproduced(self.root / "runs" / f"{self.key}.json"):
+            raise InputError(f"{slug} is reproduced, so it cannot change. Choose another slug.")
+        if self.before and self.key in [listed.key for listed in self.before.results] and not overwrite:
+            raise InputError(f"{slug} already has a result on {gold}. Pass --overwrite, or choose another slug.")
+        blank = {
+            "format": schema.FORMAT,
+            "date": datetime.date.today(),
+            "trained_on": [],
+            "tuned_on": [],
+            "results": [],
+        }
+        self.fields: dict[str, Any] = msgspec.to_builtins(self.before or blank)
+        self._take(fields)
+
+    def _take(self, fields: Mapping[str, Any]) -> None:
+        for name, value in fields.items():
+            old = self.fields.get(name)
+            if value and name in ("trained_on", "tuned_on"):
+                value = sorted({*self.fields[name], *value})
+            elif value and old:
+                value = {**old, **value} if name == "links" else value
+                changed = any(value[key] != old[key] for key in old) if name == "links" else value != old
+                if changed and not self.overwrite:
+                    raise InputError(
+                        f"{self.root.name} already has the {name} {quoted(old)}. Pass --overwrite to change it."
+                    )
+            self.fields[name] = value or old
+
+    def complete(self, ask: Callable[[str], str] | None, record: RunRecord | None = None) -> None:
+        """Add what a checkpoint says of its own training, and ask for what is still missing."""
+        if record:
+            self.fields["training_data"] = self.fields.get("training_data") or record.training_data
+            self._take({"trained_on": record.trained_on, "tuned_on": record.tuned_on})
+        missing = [name for name in _ASKED if not self.fields.get(name)]
+        if missing and ask is None:
+            raise InputError(f"A new entry needs {', '.join(map(flag, missing))}.")
+        self.fields |= {name: ask(_ASKED[name]) for name in missing if ask}
+
+    def validated(self, listed: ListedResult, model: Model | None = None) -> Submission:
+        others = [old for old in (self.before.results if self.before else ()) if old.key != listed.key]
+        earlier = self.before.model if self.before and others else None
+        if earlier and model and (earlier.id, earlier.revision) != (model.id, model.revision):
+            raise InputError(
+                f"{self.root.name} is another model or revision. One entry is one model: choose another slug."
+            )
+        fields = {**self.fields, "model": model or earlier, "results": [*others, listed]}
+        submission, faults = schema.validate(msgspec.to_builtins({k: v for k, v in fields.items() if v is not None}))
+        if submission is None or (faults := list(field_faults(self.root.name, submission))):
+            raise InputError("; ".join(faults))
+        return submission
+
+    def write(self, new: NewResult) -> None:
+        """submission.yaml goes last, so an interrupted command leaves no result that is half there."""
+        submission = self.validated(new.listed, new.model)
+        files = result_files(new.listed, storable(new.predictions), new.record) if new.predictions else {}
+        if large := [name for name, content in files.items() if len(content) > MAX_STORED]:
+            raise InputError(f"{large[0]} would be over an entry's limit of {MAX_STORED // MB} MB a file.")
+        text = schema.dump(submission)
+        if self.before:  # Appending keeps the comments and layout of a file that was edited by hand.
+            longer = (
+                read_text(self.root / schema.FILE).replace("\r\n", "\n").rstrip() + "\n" + schema.dump([new.listed])
+            )
+            text = longer if schema.parse(longer)[0] == submission else text
+        write_result(self.root, new.listed, files)
+        write(self.root / schema.FILE, text)

@@ -1,0 +1,38 @@
+"""Faults of submission.yaml that the schema cannot see, because they depend on the benchmarks."""
+
+from collections.abc import Iterator
+
+from spokenqa import benchmarks
+from spokenqa.board.schema import ListedResult, Submission
+from spokenqa.common.errors import unknown
+from spokenqa.systems.baselines import baseline_names
+
+
+def field_faults(slug: str, submission: Submission) -> Iterator[str]:
+    known = [f"{b.name}.{split}" for b in benchmarks.BENCHMARKS.values() for split in b.splits]
+    for name in ("trained_on", "tuned_on"):
+        yield from (f"{name}: {unknown('split', key, known)}" for key in getattr(submission, name) if key not in known)
+    if submission.baseline and (submission.baseline not in baseline_names() or submission.baseline != slug):
+        yield f"baseline: only the entries {', '.join(baseline_names())} are baselines, each under its own name"
+    for i, listed in enumerate(submission.results):
+        yield from (f"results[{i}].{fault}" for fault in listing_faults(listed, submission))
+        if listed.key in [other.key for other in submission.results[:i]]:
+            yield f"results[{i}]: {listed.key} is listed twice"
+
+
+def listing_faults(listed: ListedResult, submission: Submission) -> Iterator[str]:
+    benchmark = benchmarks.BENCHMARKS.get(listed.benchmark)
+    if benchmark is None:
+        yield f"benchmark: {unknown('benchmark', listed.benchmark, benchmarks.BENCHMARKS)}"
+        return
+    if listed.split not in benchmark.splits:
+        yield f"split: {unknown('split', listed.split, benchmark.splits)}"
+    inputs = benchmark.input.tracks
+    if listed.input not in inputs:
+        yield f"input: {benchmark.name} takes {' or '.join(inputs)}. Each other input has a benchmark of its own"
+    if listed.representation not in (None, *benchmark.representations.values()):
+        known = dict.fromkeys(benchmark.representations.values())
+        yield f"representation: {unknown('representation', str(listed.representation), known)}"
+    model = submission.model
+    if listed.rerun and not (model and model.id and model.revision and listed.input == benchmark.input.name):
+        yield "rerun: CI needs model.id and model.revision, and runs only the released inputs"

@@ -1,0 +1,30 @@
+"""Find the predictions of the entry or baseline that a name stands for."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from spokenqa import benchmarks
+from spokenqa.benchmarks.benchmark import Benchmark
+from spokenqa.board import schema
+from spokenqa.board.entries import load_entry, slugs
+from spokenqa.common.errors import InputError, unknown
+from spokenqa.predictions.predictions import Predictions
+from spokenqa.systems.baselines import baseline_names, baseline_predictions
+
+
+def named_predictions(
+    name: str, folder: Path, benchmark: Benchmark, split: str, *, ids: Collection[str] | None
+) -> Predictions:
+    """`slug@benchmark` takes another of an entry's inputs."""
+    slug, _, other = name.partition("@")
+    gold = benchmarks.load(other or benchmark, split).subset(ids)
+    if slug in baseline_names():
+        return baseline_predictions(slug, gold)
+    if not (folder / slug / schema.FILE).is_file():
+        known = dict.fromkeys([*(slugs(folder) if folder.is_dir() else ()), *baseline_names()])
+        raise unknown("file, entry or baseline", name, known)
+    entry = load_entry(folder, slug, only=[f"{gold.benchmark.name}.{gold.split}"])
+    if entry.faults or not entry.results or not (predictions := entry.results[0].predictions):
+        raise InputError(entry.faults[0] if entry.faults else f"The entry {slug} has no predictions for {gold}.")
+    return replace(predictions, gold=gold, name=name)

@@ -1,0 +1,80 @@
+"""A result on its way to the board, from predictions or from a Hub model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.board.rerun import MAX_PARAMETERS
+from spokenqa.board.schema import ListedResult, Model
+from spokenqa.common.errors import InputError
+from spokenqa.common.files import cache_folder, fingerprint
+from spokenqa.predictions.predictions import Predictions
+from spokenqa.results.result import score_predictions
+from spokenqa.runs.answering import answer
+from spokenqa.systems.model_files import hub_model
+from spokenqa.systems.record import RunRecord
+from spokenqa.systems.request import Request, Settings
+
+
+@dataclass(frozen=True)
+class NewResult:
+    """Without predictions, CI is to run the model."""
+
+    listed: ListedResult
+    predictions: Predictions | None = None
+    record: RunRecord | None = None
+    model: Model | None = None
+
+
+def listing(gold: Gold) -> ListedResult:
+    benchmark = gold.benchmark
+    return ListedResult(
+        benchmark=benchmark.name, split=gold.split, input=benchmark.input.name, representation=gold.representation
+    )
+
+
+def from_predictions(predictions: Predictions, record: RunRecord | None, recogniser: str | None = None) -> NewResult:
+    """A run record, where there is one, fills in the model and its settings."""
+    gold = predictions.gold
+    if gold.whole:
+        raise InputError(f"{predictions.name} answers a subset of {gold}, and subsets are never ranked. Run it whole.")
+    predictions.require_complete("An entry answers every question.")
+    listed = msgspec.structs.replace(listing(gold), input=predictions.input.name, recogniser=recogniser)
+    if record is None:
+        return NewResult(listed, predictions)
+    listed.recogniser = recogniser or (record.recogniser.system if record.recogniser else None)
+    listed.settings = Settings(**record.settings.chosen())
+    stock = predictions.input == gold.benchmark.input and not str(record.settings.prompt).startswith("own-")
+    listed.rerun = bool(stock and record.revision and (record.parameters or 0) <= MAX_PARAMETERS)
+    model = Model(id=record.system if record.revision else None, revision=record.revision, parameters=record.parameters)
+    record = msgspec.structs.replace(record, reproduced_by=None)
+    return NewResult(listed, predictions, record, model if record.parameters else None)
+
+
+def from_model(gold: Gold, request: Request, leave_to_ci: bool) -> NewResult:
+    if not leave_to_ci:
+        # A fixed place in the cache lets a stopped command resume.
+        run = answer(
+            gold, request, cache_folder() / "runs" / f"{fingerprint([request.system, gold.checksum])[:16]}.json"
+        )
+        return from_predictions(run.predictions, run.record)
+    found = hub_model(request.system, request.model.revision)
+    if not found.parameters or found.parameters > MAX_PARAMETERS:
+        raise InputError(
+            f"CI runs models that state a size of up to {MAX_PARAMETERS:,} parameters. Leave out --no-run."
+        )
+    listed = msgspec.structs.replace(listing(gold), rerun=True, settings=request.settings)
+    return NewResult(listed, model=Model(id=request.system, revision=found.revision, parameters=found.parameters))
+
+
+def score_changes(sent: Predictions, stored: Predictions) -> Iterator[str]:
+    """Say where storing answers as offsets moved a score."""
+    for protocol in sent.gold.task.protocols:
+        before, after = (
+            ", ".join(f"{metric.label} {values.mean():.2f}" for metric, values in scores.values.items())
+            for scores in (score_predictions(sent, protocol).scores, score_predictions(stored, protocol).scores)
+        )
+        if before != after:
+            yield f"As stored offsets, the {protocol} score goes from {before} to {after}."

@@ -1,0 +1,42 @@
+"""Where an entry's results would stand on the board."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spokenqa.board.entries import EntryResult
+from spokenqa_metrics.differences import Difference, Rank, paired_difference, rank_ranges
+
+
+@dataclass(frozen=True)
+class RankedResult:
+    result: EntryResult
+    rank: Rank | None = None
+    """None for a system that was trained on the split."""
+    out_of: int = 0
+    leader: str | None = None
+    """The best of the other entries."""
+    gap: Difference | None = None
+
+
+def _track(result: EntryResult) -> tuple[str, str]:
+    return result.listed.key, result.listed.input
+
+
+def ranked(subjects: Sequence[EntryResult], everyone: Sequence[EntryResult]) -> Iterator[RankedResult]:
+    """`everyone` includes the subjects."""
+    tracks: dict[tuple[str, str], dict[EntryResult, Rank]] = {}
+    for subject in subjects:
+        scores, track = subject.scored.scores, _track(subject)
+        if subject.trained:
+            yield RankedResult(subject)
+            continue
+        if track not in tracks:
+            rivals = [other for other in everyone if _track(other) == track and not other.trained]
+            values = np.array([other.scored.scores.ranking for other in rivals])
+            tracks[track] = dict(zip(rivals, rank_ranges(values, scores.resampler), strict=True))
+        ranks = tracks[track]
+        leader = min((other for other in ranks if other is not subject), key=lambda r: ranks[r].place, default=None)
+        gap = paired_difference(scores.ranking, leader.scored.scores.ranking, scores.resampler) if leader else None
+        yield RankedResult(subject, ranks[subject], out_of=len(ranks), leader=leader.slug if leader else None, gap=gap)

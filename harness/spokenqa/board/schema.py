@@ -1,0 +1,190 @@
+"""The format of submission.yaml. It is stored by users, so every later release must go on reading it."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+import yaml
+from msgspec import Meta
+
+from spokenqa.common.errors import InputError, printable, quoted
+from spokenqa.common.files import MB, pretty_json, read_text
+from spokenqa.systems.request import Settings
+
+FORMAT = 1
+FILE = "submission.yaml"
+FOLDERS = ("predictions", "runs", "transcripts")
+MAX_STORED = 10 * MB
+MAX_YAML = 64_000
+SLUG = r"[A-Za-z0-9]([A-Za-z0-9._-]{0,62}[A-Za-z0-9])?"
+
+_END = r"$(?!\n)"  # Python's $ alone also matches before a final newline.
+_PRINTABLE = r"[^\x00-\x1f\x7f-\x9f\ud800-\udfff]"
+_PATTERNS = {
+    "must be text on one line": rf"^(?=.*\S){_PRINTABLE}*{_END}",
+    "must be text with no control characters": rf"^(?:{_PRINTABLE}|[\n\t])*{_END}",
+    "must be an http(s) address": rf"^https?://[^\s/<>\"@]+(?:/(?:(?![\s<>\"]){_PRINTABLE})*)?{_END}",
+    "must be a Hub id, owner/name": rf"^[A-Za-z0-9][\w.-]*(?:/[\w][\w.-]*)?{_END}",
+    "must be a whole 40-character commit": rf"^[0-9a-f]{{40}}{_END}",
+}
+_LINE, _TEXT, _LINK, _HUB_ID, _COMMIT = _PATTERNS.values()
+
+Line = Annotated[str, Meta(max_length=200, pattern=_LINE)]
+Text = Annotated[str, Meta(min_length=1, max_length=2000, pattern=_TEXT)]
+
+
+class Model(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """The model behind an entry. CI can rerun it only if it has an id and a revision."""
+
+    id: Annotated[str, Meta(max_length=200, pattern=_HUB_ID)] | None = None
+    revision: Annotated[str, Meta(pattern=_COMMIT)] | None = None
+    parameters: Annotated[int, Meta(ge=1, le=10**15)] | None = None
+
+
+class ResultFiles(NamedTuple):
+    """Where in its entry a result is stored."""
+
+    predictions: str
+    record: str
+    transcripts: str
+
+
+class ListedResult(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One benchmark and split that the entry answers. Its scores are never stored."""
+
+    benchmark: Line
+    split: Line
+    input: Annotated[Line, Meta(description="What the system was given: the benchmark's own input, or audio.")]
+    representation: Annotated[Line, Meta(description="What the system read. Offsets are stored for k1.")] | None = None
+    recogniser: Line | None = None
+    rerun: Annotated[bool, Meta(description="Whether CI is to run the model itself.")] = False
+    settings: Settings = Settings()
+
+    @property
+    def key(self) -> str:
+        return f"{self.benchmark}.{self.split}"
+
+    @property
+    def files(self) -> ResultFiles:
+        return ResultFiles(*(f"{folder}/{self.key}.json" for folder in FOLDERS))
+
+
+class Submission(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """An entry on the spokenqa leaderboard."""
+
+    format: Literal[1]
+    name: Line
+    authors: Annotated[str, Meta(max_length=1000, pattern=_LINE)]
+    date: datetime.date
+    description: Text | None = None
+    links: Annotated[dict[Line, Annotated[str, Meta(max_length=500, pattern=_LINK)]], Meta(max_length=10)] = {}
+    training_data: Text
+    trained_on: Annotated[list[Line], Meta(description="Evaluation splits in the training data, as meeqa.dev.")]
+    tuned_on: Annotated[list[Line], Meta(description="Evaluation splits that any choice was made on.")]
+    baseline: Line | None = None
+    model: Model | None = None
+    results: Annotated[list[ListedResult], Meta(min_length=1, max_length=20)]
+
+
+class _Loader(yaml.BaseLoader):
+    """Every scalar stays text, so a system can be called No or 007. Aliases and repeated keys are refused."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            raise yaml.YAMLError("aliases (*name) are not allowed")
+        return super().compose_node(parent, index)
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            raise yaml.YAMLError(f"a key appears twice in the block at line {node.start_mark.line + 1}")
+        return mapping
+
+
+def _tidy(value: Any) -> Any:
+    """Field names are taken in any case, and an empty field is one that is left out."""
+    if isinstance(value, list):
+        return [_tidy(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    tidied = {key.lower(): item if key.lower() == "links" else _tidy(item) for key, item in value.items()}
+    if len(tidied) < len(value):
+        raise yaml.YAMLError("a key appears twice, in different letter case")
+    return {key: item for key, item in tidied.items() if item not in ("", "null", "~")}
+
+
+def parse(text: str) -> tuple[Submission | None, list[str]]:
+    try:
+        return validate(_tidy(yaml.load(text, _Loader)))
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
+        return None, [f"not valid YAML: {' '.join(str(error).split())[:200]}"]
+
+
+def read(path: Path) -> tuple[Submission | None, list[str]]:
+    try:
+        return parse(read_text(path, MAX_YAML, name="the file"))
+    except InputError as error:
+        return None, [str(error)]
+
+
+def validate(data: Any) -> tuple[Submission | None, list[str]]:
+    """The submission, or all its faults, each under its field's name."""
+    if not isinstance(data, dict):
+        return None, ["it must be a mapping of fields, starting with format: 1"]
+    if str(data.get("format", FORMAT)) != str(FORMAT):
+        return None, [f"format: {quoted(data['format'])} is not {FORMAT}. A later format needs a later spokenqa."]
+    faults = _faults(data, Submission, "")
+    return (None, faults) if faults else (msgspec.convert(data, Submission, strict=False), [])
+
+
+def _faults(data: dict[str, Any], struct: type[msgspec.Struct], prefix: str) -> list[str]:
+    fields = {field.name: field for field in msgspec.structs.fields(struct)}
+    faults = [f"{prefix}{quoted(name)}: no such field" for name in data if name not in fields]
+    for name, field in fields.items():
+        value = data.get(name)
+        if value is None:
+            faults += [f"{prefix}{name}: missing"] if field.required else []
+        elif name == "results" and isinstance(value, list) and 0 < len(value) <= 20:
+            for i, result in enumerate(value):
+                where = f"results[{i}]."
+                faults += (
+                    _faults(result, ListedResult, where)
+                    if isinstance(result, dict)
+                    else [f"{where[:-1]}: not a mapping"]
+                )
+        else:
+            try:
+                msgspec.convert(value, field.type, strict=False)
+            except (msgspec.ValidationError, UnicodeError) as error:
+                plain = next(_pattern_faults(value, msgspec.inspect.type_info(field.type)), None)
+                faults.append(f"{prefix}{name}: {plain or printable(str(error), 200)}")
+    return faults
+
+
+def _pattern_faults(value: Any, kind: Any) -> Iterator[str]:
+    """msgspec would quote the regular expression, so the patterns that a value breaks are put in words."""
+    match value, kind:
+        case _, msgspec.inspect.Metadata(type=inner):
+            yield from _pattern_faults(value, inner)
+        case _, msgspec.inspect.UnionType(types=[inner, *_]):
+            yield from _pattern_faults(value, inner)
+        case str(), msgspec.inspect.StrType(pattern=str(pattern)) if not re.search(pattern, value):
+            yield next(words for words, known in _PATTERNS.items() if known == pattern)
+        case list(), msgspec.inspect.ListType(item_type=inner):
+            yield from (fault for item in value for fault in _pattern_faults(item, inner))
+        case dict(), msgspec.inspect.DictType(key_type=keys, value_type=items):
+            for key, item in value.items():
+                yield from (*_pattern_faults(key, keys), *_pattern_faults(item, items))
+        case dict(), msgspec.inspect.StructType(fields=fields):
+            yield from (fault for field in fields for fault in _pattern_faults(value.get(field.name), field.type))
+
+
+def dump(value: object) -> str:
+    return yaml.safe_dump(msgspec.to_builtins(value), sort_keys=False, allow_unicode=True, width=110)
+
+
+def json_schema() -> bytes:
+    return pretty_json({"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Submission)})

@@ -1,0 +1,195 @@
+"""Score every stored entry, and describe the results to the site builder."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from spokenqa import benchmarks
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.benchmarks.input import Input
+from spokenqa.board import git, schema
+from spokenqa.board.entries import EntryResult, load_entry, slugs
+from spokenqa.common.console import note
+from spokenqa.common.errors import InputError, flag
+from spokenqa.results import per_gold
+from spokenqa.results.result import Result
+from spokenqa_leaderboard.model import Board, DataSet, Entry, Item, Run, Table, Track
+from spokenqa_leaderboard.site import render_report
+
+Runs = defaultdict[tuple[str, str, str], list[Run]]
+"""By benchmark, split and input."""
+
+
+def _run(entry: Entry, result: Result, text: bool, **about: Any) -> Run:
+    gold, predictions = result.gold, result.predictions
+    results = [result.under(protocol) for protocol in gold.task.reported_with(result.protocol)]
+    errors = result.word_errors
+    return Run(
+        entry,
+        scores={other.protocol: other.scores for other in results},
+        signatures={other.protocol: other.signature for other in results},
+        slices=result.masks,
+        wer=errors.summarise(result.scores.resampler) if errors else None,
+        answers=[predictions.answers.get(key) if predictions else None for key in gold.by_id] if text else None,
+        heard=result.heard if text else None,
+        **about,
+    )
+
+
+def _stored_run(folder: Path, stored: EntryResult, with_text: bool) -> Run:
+    submission, listed, model = stored.submission, stored.listed, stored.submission.model or schema.Model()
+    entry = Entry(
+        slug=stored.slug,
+        name=submission.name,
+        authors=submission.authors,
+        date=submission.date.isoformat(),
+        description=submission.description or "",
+        training_data=submission.training_data,
+        links=submission.links,
+        model=model.id,
+        revision=model.revision,
+        parameters=(stored.record.parameters if stored.record and stored.reproduced else None) or model.parameters,
+        baseline=bool(submission.baseline),
+        trained_on=submission.trained_on,
+        tuned_on=submission.tuned_on,
+    )
+    names = [schema.FILE, *listed.files]
+    return _run(
+        entry,
+        stored.scored,
+        text=with_text or stored.scored.gold.benchmark.dataset.open_text,
+        label="reproduced" if stored.reproduced else "submitted",
+        trained=stored.trained,
+        tuned=stored.tuned,
+        commands=[shlex.join(["spokenqa", *command]) for command in _commands(stored)],
+        facts={name: str(value) for name, value in _facts(stored).items() if value},
+        downloads={name: path.read_bytes() for name in names if (path := folder / stored.slug / name).is_file()},
+        recogniser=listed.recogniser,
+    )
+
+
+def _commands(stored: EntryResult) -> Iterator[list[str]]:
+    listed, model, baseline = stored.listed, stored.submission.model, stored.submission.baseline
+    split, file = ["--split", listed.split], f"submissions/{stored.slug}/{listed.files.predictions}"
+    if baseline or listed.rerun:
+        file, system, options = "predictions.json", baseline, []
+        if model and not baseline:
+            system, options = model.id, ["--revision", str(model.revision), "--precision", "fp32"]
+            options += ["--representation", listed.representation] if listed.representation else []
+            for name, value in listed.settings.chosen().items():
+                options.append(
+                    flag(name if value else f"no_{name}") if isinstance(value, bool) else f"{flag(name)}={value}"
+                )
+        yield ["run", listed.benchmark, str(system), *split, *options, "-o", file]
+    yield ["score", listed.benchmark, file, *split]
+
+
+def _facts(stored: EntryResult) -> dict[str, object]:
+    listed, record = stored.listed, stored.record
+    settings = msgspec.to_builtins(record.settings if record else listed.settings)
+    return {
+        "Input": listed.input,
+        "Representation": listed.representation,
+        "Recogniser": listed.recogniser,
+        "Unplaced answers": stored.scored.unplaced,
+        "Settings": ", ".join(f"{name} {value}" for name, value in settings.items()),
+        "Hardware": record and record.hardware,
+        "Libraries": record and ", ".join(f"{name} {version}" for name, version in record.libraries.items()),
+        "CI run": record and record.reproduced_by,
+    }
+
+
+def _track(gold: Gold, given: Input, runs: list[Run], text: bool, protocols: list[str]) -> Track:
+    items = [
+        Item(
+            id=question.id,
+            question=typed if given.own_audio else question.question,
+            typed=typed if given.spoken else None,
+            context=question.context,
+            judges=question.judges,
+        )
+        for question, typed in (zip(gold.questions, gold.typed, strict=True) if text else ())
+    ]
+    return Track(
+        key=f"{gold.benchmark.name}.{gold.split}" + (f".{given.name}" if given.own_audio else ""),
+        benchmark=gold.benchmark.name,
+        input=given.name,
+        title=given.title,
+        runs=runs,
+        human={protocol: per_gold.answer_key(gold, protocol).human for protocol in protocols},
+        slices={
+            **per_gold.question_slices(gold),
+            **(per_gold.released_slices(gold) if given.released_transcripts else {}),
+        },
+        items=items or None,
+    )
+
+
+def _table(gold: Gold, tracks: list[Track]) -> Table:
+    dataset, splits = gold.benchmark.dataset, gold.benchmark.splits
+    return Table(
+        dataset=DataSet(**asdict(dataset)),
+        split=gold.split,
+        key=f"{dataset.key}-{gold.split}" if len(splits) > 1 else dataset.key,
+        title=f"{dataset.title} {gold.split}" if len(splits) > 1 else dataset.title,
+        groups=gold.task.groups,
+        turns=gold.task.turns,
+        headline=gold.split == splits[-1],
+        tracks=tracks,
+    )
+
+
+def _score_entries(folder: Path, with_text: bool) -> Runs:
+    """One bad entry fails the whole board."""
+    runs: Runs = defaultdict(list)
+    faults = []
+    for slug in slugs(folder):
+        entry = load_entry(folder, slug)
+        faults += entry.faults
+        for stored in entry.results if not faults else ():
+            listed = stored.listed
+            if stored.predictions:
+                runs[listed.benchmark, listed.split, listed.input].append(_stored_run(folder, stored, with_text))
+            else:
+                note(f"Left out: {slug} on {listed.key}, which waits for CI to run its model.")
+    if faults:
+        raise InputError("\n".join([f"Nothing was built, because of faults in {folder}:", *faults]))
+    return runs
+
+
+def _tables(runs: Runs, with_text: bool) -> Iterator[Table]:
+    """A table for each split of each data set that has an entry. Own uses of the audio follow the released inputs."""
+    used = {benchmarks.BENCHMARKS[name].dataset for name, _, _ in runs}
+    registered = [benchmark for benchmark in benchmarks.BENCHMARKS.values() if benchmark.dataset in used]
+    for dataset, split in dict.fromkeys((b.dataset, split) for b in registered for split in b.splits):
+        golds = [benchmarks.load(benchmark, split) for benchmark in registered if benchmark.dataset == dataset]
+        inputs = [(gold, given) for gold in golds for given in gold.benchmark.input.tracks.values()]
+        text, protocols = with_text or dataset.open_text, golds[0].task.reported_with()
+        tracks = [
+            _track(gold, given, runs[gold.benchmark.name, split, given.name], text, protocols)
+            for gold, given in sorted(inputs, key=lambda pair: pair[1].own_audio)
+            if runs[gold.benchmark.name, split, given.name] or not given.own_audio
+        ]
+        yield _table(golds[0], tracks)
+
+
+def load_board(folder: Path, with_text: bool = False, url: str | None = None, repository: str | None = None) -> Board:
+    """`with_text` includes text that may not be published."""
+    tables = list(_tables(_score_entries(folder, with_text), with_text))
+    return Board(tables, commit=git.describe(folder), url=url, repository=repository, schema=schema.json_schema())
+
+
+def report_page(result: Result) -> bytes:
+    name = Path(result.predictions.name).name if result.predictions else "Human"
+    facts = {
+        "Missing": str(result.missing),
+        "Unplaced": str(result.unplaced),
+        "Other ids ignored": str(result.ignored),
+    }
+    run = _run(Entry("report", name), result, text=True, label="submitted", facts=facts)
+    return render_report(_table(result.gold, [_track(result.gold, result.input, [run], True, list(run.scores))]))

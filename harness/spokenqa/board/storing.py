@@ -1,0 +1,35 @@
+"""The files of one result of an entry."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from spokenqa import benchmarks
+from spokenqa.board.schema import ListedResult
+from spokenqa.common.files import fingerprint, pretty_json, write
+from spokenqa.predictions.predictions import Predictions, encode_table
+from spokenqa.systems.record import RunRecord
+
+
+def storable(predictions: Predictions) -> Predictions:
+    """Entries store answers for the default representation."""
+    return predictions.stored_for(benchmarks.load(predictions.gold.benchmark, predictions.gold.split))
+
+
+def result_files(listed: ListedResult, predictions: Predictions, record: RunRecord | None) -> dict[str, bytes]:
+    """By their paths in the entry. `predictions` are already storable."""
+    answers = replace(predictions, input=replace(predictions.input, transcripts=None)).encode()
+    files = {listed.files.predictions: answers}
+    if record:
+        files[listed.files.record] = pretty_json(msgspec.structs.replace(record, output_sha256=fingerprint(answers)))
+    if heard := predictions.input.transcripts:
+        files[listed.files.transcripts] = encode_table(heard) + b"\n"
+    return files
+
+
+def write_result(root: Path, listed: ListedResult, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        write(root / name, content)
+    for name in set(listed.files) - files.keys():
+        (root / name).unlink(missing_ok=True)

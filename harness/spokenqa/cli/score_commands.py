@@ -1,0 +1,89 @@
+"""The commands `score`, `compare` and `export`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import spokenqa
+from spokenqa.cli import options
+from spokenqa.common.console import note
+from spokenqa.common.errors import InputError
+
+
+@click.command()
+@options.benchmark
+@click.argument("predictions", required=False)
+@click.option("--human", is_flag=True, help="Score the judges against each other.")
+@options.together(options.split, options.protocol, options.representation, options.ids)
+@options.together(options.allow_missing, options.align, options.transcripts, options.similarity, options.submissions)
+@click.option("--slices", is_flag=True, help="Also show the score on each slice.")
+@options.as_json
+@click.option("--csv", type=options.FILE, help="Write each question's scores to this file.")
+@click.option("--html", type=options.FILE, help="Write a self-contained report with a question browser.")
+def score(
+    predictions: str | None,
+    human: bool,
+    slices: bool,
+    as_json: bool,
+    csv: Path | None,
+    html: Path | None,
+    **arguments: Any,
+) -> None:
+    """Score a prediction file, an entry or a baseline."""
+    from spokenqa.common.files import protect_inputs, write
+
+    if human == (predictions is not None):
+        raise InputError("Give either a prediction file or --human.")
+    for output in (csv, html):
+        protect_inputs(output, predictions, *arguments.values())
+    if predictions is None:
+        result = spokenqa.human(
+            **{name: arguments[name] for name in ("benchmark", "split", "protocol", "representation", "ids")}
+        )
+    else:
+        result = spokenqa.score(predictions=predictions, **arguments)
+    if csv:
+        from spokenqa_metrics.formatting import frame_to_csv
+
+        write(csv, frame_to_csv(result.to_pandas()))
+    if html:
+        from spokenqa.board.site_data import report_page
+
+        write(html, report_page(result))
+    if as_json:
+        options.print_json(result.to_dict())
+    else:
+        options.print_report(result.report(slices))
+
+
+@click.command()
+@options.benchmark
+@click.argument("systems", nargs=-1, required=True, metavar="A B [...]")
+@options.together(options.split, options.protocol, options.representation, options.ids, options.allow_missing)
+@options.together(options.similarity, options.submissions, options.as_json)
+@click.option("--format", "style", type=click.Choice(["markdown", "latex", "csv"]), help="Print tables to paste.")
+def compare(benchmark: str, systems: tuple[str, ...], as_json: bool, style: str | None, **arguments: Any) -> None:
+    """Test which differences between systems are real.
+
+    Each system is a prediction file, the slug of an entry, or a baseline.
+    """
+    from spokenqa.api.scoring import score_each
+    from spokenqa.results.comparison_report import export_comparison
+
+    comparison = spokenqa.compare(score_each(benchmark, systems, **arguments))
+    if as_json:
+        options.print_json(comparison.to_dict())
+    elif style:
+        click.echo(export_comparison(comparison, style), nl=False)
+    else:
+        options.print_report(comparison.report())
+
+
+@click.command()
+@options.benchmark
+@options.together(options.output, options.split, options.representation, options.ids, options.limit)
+def export(output: Path, **arguments: Any) -> None:
+    """Write the questions to answer, as JSON Lines."""
+    spokenqa.export(output=output, **arguments)
+    note(f"Wrote {output}.")

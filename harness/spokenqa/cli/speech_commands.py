@@ -1,0 +1,54 @@
+"""The commands `transcribe`, `wer` and `similarity`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import spokenqa
+from spokenqa.cli import options
+
+
+@click.command()
+@options.benchmark
+@click.argument("recogniser")
+@options.together(options.output, options.split, options.limit, options.ids, options.shard)
+@options.listening
+@click.option("--batch-size", type=options.COUNT, default=8, help="Clips in a batch.")
+@options.model
+def transcribe(**arguments: Any) -> None:
+    """Turn the spoken questions into text.
+
+    RECOGNISER is the Hub id or folder of a Whisper, Speech2Text or CTC model. --split also takes train.
+    """
+    options.exit_on(spokenqa.transcribe(**arguments).failures)
+
+
+@click.command()
+@options.benchmark
+@click.argument("transcripts", required=False, type=options.FILE)
+@options.together(options.split, options.ids, options.as_json)
+def wer(as_json: bool, **arguments: Any) -> None:
+    """Word error rates of the released or your transcripts."""
+    rates = spokenqa.wer(**arguments)
+    if as_json:
+        options.print_json(rates.to_dict())
+    else:
+        options.print_report(rates.report())
+
+
+@click.command()
+@options.benchmark
+@click.argument("transcripts", required=False, type=options.FILE)
+@options.together(options.output, options.split, options.ids)
+def similarity(output: Path, **arguments: Any) -> None:
+    """Write each transcript's cosine with its typed question."""
+    from spokenqa.api.scoring import similarities
+    from spokenqa.common.files import protect_inputs, write
+    from spokenqa_metrics.formatting import to_csv
+    from spokenqa_metrics.transcription import SIMILAR_ABOVE
+
+    protect_inputs(output, *arguments.values())
+    cosines = similarities(**arguments)
+    write(output, to_csv(["id", "cosine"], [(key, round(cosine, 5)) for key, cosine in cosines.items()]))
+    click.echo(f"{sum(cosine > SIMILAR_ABOVE for cosine in cosines.values()):,} of {len(cosines):,} are similar.")

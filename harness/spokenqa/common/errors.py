@@ -1,0 +1,60 @@
+"""The one error that users can cause, and the phrases that its messages share."""
+
+import importlib.util
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the remedy."""
+
+
+def quoted(value: object) -> str:
+    """A user's value, quoted and cut short, with control characters escaped."""
+    text = repr(value)
+    return text if len(text) <= 90 else text[:86] + "..."
+
+
+def printable(text: str, most: int = 120) -> str:
+    """A user's file name or phrase with no quotes around it, and with control characters escaped."""
+    return repr(text[:most])[1:-1]
+
+
+def first_few(ids: Collection[str], most: int = 3) -> str:
+    listed = ", ".join(map(quoted, islice(ids, most)))
+    return listed if len(ids) <= most else f"{listed} and {len(ids) - most:,} more"
+
+
+def closest(name: str, known: Iterable[str]) -> str | None:
+    import difflib
+
+    return next(iter(difflib.get_close_matches(name.lower(), list(known), 1)), None)
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    names = list(known)
+    guess = f" Did you mean {close}?" if (close := closest(name, names)) else ""
+    return InputError(f"Unknown {kind} {quoted(name)}.{guess} Choose from: {', '.join(names) or 'none'}.")
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Put the file or id that is being read before the message of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def require(extra: str, *modules: str) -> None:
+    """Name the extra that a feature needs, before any of its imports fail."""
+    if missing := [module for module in modules if importlib.util.find_spec(module) is None]:
+        raise InputError(
+            f"This needs the '{extra}' extra ({', '.join(missing)} not found). "
+            f"In a clone of spokenqa, run: pip install '.[{extra}]'"
+        )

@@ -1,0 +1,95 @@
+"""Reading within a size limit, and writing so that nobody ever sees half a file."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from spokenqa.common.errors import InputError
+
+MB = 1_000_000
+MAX_FILE = 200 * MB
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE, name: str | None = None) -> bytes:
+    """`name` stands for the path in messages."""
+    try:
+        if path.stat().st_size <= limit:
+            with path.open("rb") as file:
+                data = file.read(limit + 1)  # A pipe has no size to check beforehand.
+            if len(data) <= limit:
+                return data
+    except OSError as error:
+        raise InputError(f"Cannot read {name or path}: {error.strerror}.") from None
+    raise InputError(f"{name or path} is over the limit of {limit / MB:g} MB.")
+
+
+def read_text(path: Path, limit: int = MAX_FILE, name: str | None = None) -> str:
+    try:
+        return read_bytes(path, limit, name).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name or path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+
+
+def write(path: Path, content: str | bytes) -> None:
+    """Write beside `path`, and move the file into place once it is whole."""
+    data = content.encode() if isinstance(content, str) else content
+    try:
+        if path.is_char_device() or path.is_fifo():  # /dev/stdout and its kind must not be replaced.
+            path.write_bytes(data)
+            return
+        target = path.resolve()  # A link stays a link.
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch = target.with_name(f".{target.name[:100]}.{os.getpid()}.tmp")
+        try:
+            scratch.write_bytes(data)
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def exclusive(lock: Path, output: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(lock, timeout=0):
+            yield
+    except Timeout:
+        raise InputError(f"Another command is writing {output}. Wait for it, or choose another output.") from None
+
+
+def protect_inputs(output: PathLike | None, *inputs: object) -> None:
+    """Inputs that are not paths are passed over."""
+    paths = [Path(source) for source in inputs if isinstance(source, str | os.PathLike)]
+    if output and Path(output).exists() and any(path.exists() and path.samefile(output) for path in paths):
+        raise InputError(f"{output} is one of this command's inputs. Choose another file to write.")
+
+
+def pretty_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
+def fingerprint(value: object) -> str:
+    """The SHA-256 of bytes, or of any other value's JSON."""
+    data = value if isinstance(value, bytes) else msgspec.json.encode(value, order="deterministic")
+    return hashlib.sha256(data).hexdigest()
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("SPOKENQA_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "spokenqa"

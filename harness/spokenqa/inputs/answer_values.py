@@ -1,0 +1,89 @@
+"""One answer, from and to the values that a prediction file holds."""
+
+import re
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any
+
+from spokenqa.common.errors import InputError, quoted
+from spokenqa.inputs.records import MAX_SPANS, Number, clean_text
+from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
+
+_ABSTENTION = re.compile(r"\W{0,5}(unanswerable|no answer)\W{0,5}", re.IGNORECASE)
+_RANKING_KEYS = {"probability", "score", "start_logit"}
+
+
+def parse_answer(value: Any, context: str, multi_span: bool) -> Answer:
+    parts = value if isinstance(value, list | tuple) and not isinstance(value, Offsets | Unplaced) else [value]
+    check_size(parts)
+    if len(parts) > 1 and not multi_span:
+        raise InputError(f"the answer is a list of {len(parts)}, and this benchmark takes one text or span.")
+    answer = tuple([_span(part, context) for part in parts if part is not None])
+    if len(answer) == 1 and isinstance(answer[0], str):
+        said = _ABSTENTION.fullmatch(answer[0].strip())
+        if not answer[0] or (said and said[1].lower() not in context.lower()):
+            return ()
+    return answer
+
+
+def check_size(value: Any) -> None:
+    """Refuse what is wrong whatever the question: too many spans, or candidates that are not spans of one answer."""
+    if not isinstance(value, list | tuple):
+        return
+    if len(value) > MAX_SPANS:
+        raise InputError(f"the answer has {len(value):,} spans, over the limit of {MAX_SPANS}.")
+    first = value[0] if value and isinstance(value[0], Mapping) else {}
+    if not _RANKING_KEYS.isdisjoint(first) and (len(value) > 1 or "start" not in first):
+        raise InputError("this is an n-best file of scored candidates. Wanted: one answer for each id, {id: text}.")
+
+
+def _span(value: Any, context: str) -> Span:
+    if isinstance(value, str):
+        return clean_text(value)
+    if isinstance(value, Offsets | Unplaced):
+        value = value._asdict() if isinstance(value, Offsets) else {"unplaced": value.words}
+    if isinstance(value, Mapping):
+        if "unplaced" in value:
+            if (words := _whole_number(value, "unplaced")) < 1:
+                raise InputError("an unplaced count must be at least 1.")
+            return Unplaced(words)
+        if "start" in value or "end" in value:
+            return _offsets(value, context)
+    if isinstance(value, Real) and not isinstance(value, bool):
+        if value != value:
+            raise InputError('the answer is NaN. Write "" for no answer; pandas makes NaN of "None" and "NA" too.')
+        return str(value)
+    raise InputError(f'{quoted(value)} is not an answer. Wanted: text, or {{"start": int, "end": int}}.')
+
+
+def _offsets(value: Mapping[str, Any], context: str) -> Offsets:
+    start, end = _whole_number(value, "start"), _whole_number(value, "end")
+    if not 0 <= start <= end <= len(context):
+        raise InputError(
+            f"offsets {start} to {end} must satisfy 0 ≤ start ≤ end ≤ {len(context)}, the context's length."
+        )
+    text = value.get("text", value.get("answer"))
+    if text is not None and str(text).strip() != context[start:end].strip():
+        raise InputError(
+            f"offsets {start} to {end} hold {quoted(context[start:end])}, not the text given with them, "
+            f"{quoted(text)}. Offsets count characters, with the end exclusive, in the representation being scored."
+        )
+    return Offsets(start, end)
+
+
+def _whole_number(span: Mapping[str, Any], key: str) -> int:
+    value = span.get(key)
+    if isinstance(value, Number) and len(value) < 12 and (whole := value.removesuffix(".0")).lstrip("-").isdigit():
+        return int(whole)
+    if isinstance(value, Integral) and not isinstance(value, bool) and abs(int(value)) < 10**11:
+        return int(value)
+    raise InputError(f'"{key}" must be a whole number, not {quoted(value)}.')
+
+
+def plain_answer(answer: Answer) -> Any:
+    """The answer as a prediction file holds it."""
+    spans = [
+        span if isinstance(span, str) else span._asdict() if isinstance(span, Offsets) else {"unplaced": span.words}
+        for span in answer
+    ]
+    return spans if len(spans) > 1 else spans[0] if spans else ""

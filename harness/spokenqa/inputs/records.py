@@ -1,0 +1,192 @@
+"""Pairs of id and value from JSON, JSON Lines, CSV or TSV. Predictions and transcripts are both read here."""
+
+import csv
+import io
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from spokenqa.common.errors import InputError, blaming, first_few, quoted
+from spokenqa.common.files import MAX_FILE, PathLike, read_text
+
+ID_COLUMNS = ("id", "question_id", "qid")
+MAX_SPANS = 100
+# A value costs far more in memory than on disk, so a file's size alone does not bound the work.
+MAX_VALUES = 3_000_000
+MAX_ROWS = 1_000_000
+
+_TITLE_ROWS = 20
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]"\d])')
+_SPACE = re.compile(r"\s*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+Source = PathLike | Mapping[Any, Any] | Sequence[Mapping[str, Any]]
+
+
+class Number(str):
+    """A JSON number as it was written, so that the answer 1.50 stays "1.50"."""
+
+    __slots__ = ()
+
+
+@dataclass
+class Records:
+    name: str
+    pairs: list[tuple[str, Any]]
+    header: dict[str, Any] = field(default_factory=dict)
+    """The other fields of a file that holds its pairs under "predictions"."""
+
+
+def read_records(source: Source, columns: Sequence[str], what: str, name: str | None = None) -> Records:
+    """`columns` are the names that the value may have in a record or a table. `name` stands for a file's path."""
+    text = read_text(Path(source), name=name) if isinstance(source, str | os.PathLike) else None
+    name = name or (f"the {what}" if text is None else str(source))
+    with blaming(name):
+        data: Any = source if text is None else _parse(text, columns)
+        header = {}
+        if isinstance(data, Mapping) and isinstance(data.get("predictions"), Mapping | list):
+            header = {key: value for key, value in data.items() if key != "predictions"}
+            data = data["predictions"]
+        return Records(name, _pairs(data, columns), header)
+
+
+def clean_text(text: str) -> str:
+    if not text.isascii() and _SURROGATE.search(text):
+        raise InputError(f"{quoted(text)} holds half of a UTF-16 character. Fix the text's encoding.")
+    return str(text)
+
+
+def _parse(text: str, columns: Sequence[str]) -> Any:
+    if "\0" in text:
+        raise InputError("this is not UTF-8 text. Save it as UTF-8 JSON, JSON Lines, CSV or TSV.")
+    if not text.strip():
+        raise InputError("the file is empty.")
+    if _JSON_START.match(text):
+        return _json(text)
+    rows = _table(text, columns)
+    if rows is not None:
+        return rows
+    if text.lstrip()[0] in "[{":
+        return _json(text)
+    raise InputError(
+        f"found no header row with an id column ({', '.join(ID_COLUMNS)}) and one of {', '.join(columns)}. "
+        f"The file starts {quoted(text.lstrip().partition(chr(10))[0])}. Give such a table, or JSON of {{id: text}}."
+    )
+
+
+def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    merged = dict(pairs)
+    if len(merged) < len(pairs):
+        for key, value in pairs:
+            if merged[key] != value:
+                raise InputError(f"the key {quoted(key)} appears twice with different values. Keep one.")
+    return merged
+
+
+def _json(text: str) -> Any:
+    """One JSON value, or the list of the records of a JSON Lines file."""
+    if text.count(",") > MAX_VALUES:
+        raise InputError(
+            f"over the limit of {MAX_VALUES:,} values, counted by commas. An answer has a limit of {MAX_SPANS} spans."
+        )
+    decoder = json.JSONDecoder(object_pairs_hook=_without_conflicts, parse_int=Number, parse_float=Number)
+    values: list[Any] = []
+    at = 0
+    try:
+        while (space := _SPACE.match(text, at)) and space.end() < len(text):
+            if len(values) == MAX_ROWS:
+                raise InputError(f"over the limit of {MAX_ROWS:,} rows.")
+            value, at = decoder.raw_decode(text, space.end())
+            values.append(value)
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}.") from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply.") from None
+    return values[0] if len(values) == 1 else values
+
+
+def _column(name: object) -> str:
+    return str(name).strip().lower().replace(" ", "_").replace("-", "_")
+
+
+def _table(text: str, columns: Sequence[str]) -> list[dict[str, str]] | None:
+    """The header is the first line that names both columns, and its separator is the table's."""
+    csv.field_size_limit(max(MAX_FILE, csv.field_size_limit()))
+    lines = io.StringIO(text, newline="")
+    for number, line in enumerate(islice(lines, _TITLE_ROWS), 1):
+        for separator in ",\t;|":
+            names = [
+                _column(cell)
+                for cell in next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
+            ]
+            if set(names) & set(ID_COLUMNS) and set(names) & set(columns):
+                if twice := [name for name in (*ID_COLUMNS, *columns) if names.count(name) > 1]:
+                    raise InputError(f"the column {twice[0]} appears twice. Keep one.")
+                # Spaces after separators are layout if the header has them, and otherwise part of the text.
+                return _rows(lines, separator, names, number, spaced=f"{separator} " in line)
+    return None
+
+
+def _rows(lines: Iterable[str], separator: str, names: list[str], above: int, spaced: bool) -> list[dict[str, str]]:
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=spaced)
+    needed = max(i for i, name in enumerate(names) if name) + 1
+    rows: list[dict[str, str]] = []
+    try:
+        for cells in reader:
+            if not "".join(cells).strip() or [_column(cell) for cell in cells] == names:
+                continue
+            if len(cells) < needed or "".join(cells[needed:]).strip():
+                raise InputError(
+                    f"line {above + reader.line_num} has {len(cells)} cells and the header has {needed}. "
+                    f"Give every row all its cells, and put quotes around text that holds {separator!r}."
+                )
+            if len(rows) == MAX_ROWS:
+                raise InputError(f"over the limit of {MAX_ROWS:,} rows.")
+            rows.append(dict(zip(names, cells, strict=False)))
+    except csv.Error as error:
+        raise InputError(
+            f"line {above + reader.line_num} has a stray quote ({error}). In a table, text that starts with a quote "
+            "must itself be quoted, with its own quotes doubled."
+        ) from None
+    return rows
+
+
+def _pairs(data: Any, columns: Sequence[str]) -> list[tuple[str, Any]]:
+    if isinstance(data, Mapping):
+        if isinstance(data.get("data"), list):
+            raise InputError('this is a gold file (it has a "data" list). Wanted here: {id: text}.')
+        if not any(key in data for key in (*ID_COLUMNS, "Id", "ID")):
+            return [(_id(key), value) for key, value in data.items()]
+        data = [data]
+    if not isinstance(data, Sequence) or not all(isinstance(record, Mapping) for record in data):
+        raise InputError(f"there are no ids. Wanted: {{id: text}}, or records with id and {columns[0]}.")
+    pairs = []
+    layouts: dict[tuple[Any, ...], tuple[Any, Any]] = {}
+    for number, record in enumerate(data, 1):
+        if (keys := tuple(record)) not in layouts:
+            layouts[keys] = _key(keys, ID_COLUMNS, number), _key(keys, columns, number)
+        id_key, value_key = layouts[keys]
+        pairs.append((_id(record[id_key]), record[value_key]))
+    return pairs
+
+
+def _key(keys: tuple[Any, ...], wanted: Sequence[str], number: int) -> Any:
+    found = {_column(key): key for key in keys if _column(key) in wanted}
+    if not found:
+        raise InputError(f"record {number} has none of {', '.join(wanted)}. It has: {first_few(keys)}. Rename one.")
+    if wanted is ID_COLUMNS:  # Beside question_id, a plain id is only a row number.
+        return found.get("question_id", next(iter(found.values())))
+    if len(found) > 1:
+        raise InputError(f"record {number} has both {' and '.join(found)}. Keep one.")
+    return next(iter(found.values()))
+
+
+def _id(key: object) -> str:
+    if isinstance(key, bool) or not isinstance(key, str | int):
+        raise InputError(f"the id {quoted(key)} is not text.")
+    return clean_text(str(key)).strip()

@@ -1,0 +1,94 @@
+"""A system's predictions: what every system ends in, the one thing that the scorer takes, and how it is stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+import msgspec
+
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.benchmarks.input import Input
+from spokenqa.common.errors import InputError, first_few
+from spokenqa.inputs.answer_values import plain_answer
+from spokenqa_metrics.answers import Answer
+
+FORMAT = 1
+
+
+class Header(msgspec.Struct, omit_defaults=True):
+    """What a file that spokenqa wrote says about itself."""
+
+    format: int
+    benchmark: str
+    split: str
+    representation: str | None
+    input: str
+    aligned: bool = False
+    subset: list[str] | None = None
+    shard: Annotated[str, msgspec.Meta(pattern=r"^[1-9][0-9]{0,3}/[1-9][0-9]{0,3}$")] | None = None
+    transcripts: dict[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Predictions:
+    gold: Gold
+    answers: Mapping[str, Answer]
+    input: Input
+    name: str = "the predictions"
+    aligned: bool = False
+    ignored: int = 0
+    shard: str | None = None
+    described: bool = False
+    """Whether the file itself said what it answers."""
+
+    @property
+    def missing(self) -> list[str]:
+        return [key for key in self.gold.by_id if key not in self.answers]
+
+    def require_complete(self, remedy: str) -> None:
+        if self.shard:
+            raise InputError(f"{self.name} is shard {self.shard} of a run. Join the shards with: spokenqa merge")
+        if missing := self.missing:
+            total = len(self.gold.questions)
+            raise InputError(
+                f"{self.name}: {len(missing):,} of the {total:,} questions of {self.gold} have no prediction: "
+                f"{first_few(missing)}. {remedy}"
+            )
+
+    def align(self) -> "Predictions":
+        """Move loose quotes onto the transcript."""
+        if (align := self.gold.task.align) is None:
+            raise InputError(f"--align is for meeting transcripts. {self.gold} compares answers as text.")
+        aligned = {key: align(self.gold.by_id[key].context, answer) for key, answer in self.answers.items()}
+        return replace(self, answers=aligned, aligned=True)
+
+    def stored_for(self, target: Gold) -> "Predictions":
+        """As an entry stores them, for the same questions in the target's representation."""
+        answers = {
+            key: target.task.store(answer, self.gold.by_id[key].context, target.by_id[key].context)
+            for key, answer in self.answers.items()
+        }
+        return replace(self, gold=target, answers=answers, ignored=0)
+
+    def encode(self) -> bytes:
+        """Our format, with one question to a line so that changes read well in git."""
+        gold, heard = self.gold, self.input.transcripts
+        header = Header(
+            format=FORMAT,
+            benchmark=gold.benchmark.name,
+            split=gold.split,
+            representation=gold.representation,
+            input=self.input.name,
+            aligned=self.aligned,
+            subset=list(gold.by_id) if gold.whole else None,
+            shard=self.shard,
+        )
+        tables = {"predictions": {key: plain_answer(self.answers[key]) for key in gold.by_id if key in self.answers}}
+        if heard is not None:
+            tables["transcripts"] = {key: heard[key] for key in gold.by_id if key in heard}
+        body = b"".join(b',\n"%s":%s' % (name.encode(), encode_table(table)) for name, table in tables.items())
+        return msgspec.json.encode(header)[:-1] + body + b"}\n"
+
+
+def encode_table(table: Mapping[str, Any]) -> bytes:
+    return b"{\n" + b",\n".join(msgspec.json.encode({key: value})[1:-1] for key, value in table.items()) + b"\n}"

@@ -1,0 +1,138 @@
+"""Several systems on the same questions: their ranks, their paired differences and where those are largest."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from spokenqa.common.errors import InputError
+from spokenqa.results.comparison_report import comparison_report
+from spokenqa.results.report import Report, Reported
+from spokenqa.results.result import Result
+from spokenqa_metrics.differences import Difference, holm, paired_difference, rank_ranges
+from spokenqa_metrics.scorer import Metric
+from spokenqa_metrics.scores import Slices
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MIN_SLICE = 20
+"""Smaller slices are left out of "differ most", which noise would otherwise fill."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`a` minus `b`. Each metric's difference is an attribute, such as `f1`."""
+
+    a: str
+    b: str
+    differences: dict[Metric, Difference]
+    """The metric that ranks comes first. `p_holm` and `slices` are by that one."""
+    p_holm: float | None
+    """The p-value, corrected for the number of pairs."""
+    slices: dict[str, Difference]
+
+    @property
+    def main(self) -> Difference:
+        return next(iter(self.differences.values()))
+
+    def __getattr__(self, name: str) -> Difference:
+        for metric, difference in vars(self).get("differences", {}).items():
+            if metric.key == name:
+                return cast(Difference, difference)
+        raise AttributeError(f"A pair has no {name!r}.")
+
+    def largest(self, count: int) -> list[tuple[str, Difference]]:
+        least = min(MIN_SLICE, self.main.total / 4)
+        sizable = [(name, gap) for name, gap in self.slices.items() if gap.total >= least]
+        return sorted(sizable, key=lambda item: -abs(item[1].mean))[:count]
+
+    def to_dict(self) -> dict[str, Any]:
+        differences = {metric.key: asdict(gap) for metric, gap in self.differences.items()}
+        slices = {name: asdict(gap) for name, gap in self.slices.items()}
+        return {"a": self.a, "b": self.b, **differences, "p_holm": self.p_holm, "slices": slices}
+
+
+class Comparison(Reported):
+    def __init__(self, results: Mapping[str, Result]) -> None:
+        if len(results) < 2:
+            raise InputError("Comparing takes two or more systems.")
+        self.results = dict(results)
+        first = next(iter(results.values()))
+        for name, result in results.items():
+            if list(result.gold.by_id) != list(first.gold.by_id) or result.protocol != first.protocol:
+                raise InputError(
+                    f"{name} was scored on other questions or by another protocol than {next(iter(results))} "
+                    f"({result.signature} against {first.signature}). Choose common questions with --ids."
+                )
+            if result.predictions is None:
+                raise InputError("Human scores cannot be paired with a system's: some questions have none.")
+        self.resampler, self.main = first.scores.resampler, first.scores.main
+        ranks = rank_ranges(np.array([result.scores.ranking for result in results.values()]), self.resampler)
+        self.ranks = dict(zip(results, ranks, strict=True))
+        names = list(combinations(results, 2))
+        gaps = [
+            paired_difference(results[a].scores.ranking, results[b].scores.ranking, self.resampler) for a, b in names
+        ]
+        adjusted = holm([1.0 if gap.p is None else gap.p for gap in gaps])
+        self.pairs = [
+            self._pair(a, b, None if gap.p is None else p) for (a, b), gap, p in zip(names, gaps, adjusted, strict=True)
+        ]
+
+    def report(self) -> Report:
+        return comparison_report(self)
+
+    def _pair(self, a: str, b: str, p_holm: float | None) -> Pair:
+        ours, theirs = self.results[a], self.results[b]
+        answerable = ours.scores.answerable
+        # Slices by transcription quality are those of the first of the two that has them.
+        masks: Slices = {**theirs.masks, **ours.masks}
+        parts = {"HasAns": answerable, "NoAns": ~answerable} if 0 < answerable.sum() < len(answerable) else {}
+        parts |= {f"{name}={value}": mask for name, values in masks.items() for value, mask in values.items()}
+        slices = {
+            name: paired_difference(ours.scores.ranking, theirs.scores.ranking, self.resampler, mask)
+            for name, mask in parts.items()
+        }
+        differences = {
+            metric: paired_difference(ours.scores.values[metric], theirs.scores.values[metric], self.resampler)
+            for metric in ours.scores.main_first
+        }
+        return Pair(a, b, differences, p_holm=p_holm, slices=slices)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `compare --json` prints."""
+        systems = [
+            {
+                "name": name,
+                "input": result.input.name,
+                "rank": asdict(self.ranks[name]),
+                **result.scores.squad_keys(),
+                "signature": result.signature,
+            }
+            for name, result in self.results.items()
+        ]
+        return {"systems": systems, "pairs": [pair.to_dict() for pair in self.pairs]}
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Each pair's difference by the metric that ranks, on all questions and on each slice."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            {
+                "a": pair.a,
+                "b": pair.b,
+                "slice": name,
+                "questions": gap.total,
+                f"{self.main.key}_difference": gap.mean,
+                "low": gap.ci[0] if gap.ci else None,
+                "high": gap.ci[1] if gap.ci else None,
+                "p": gap.p,
+                "p_holm": pair.p_holm if name == "All" else None,
+                "wins": gap.wins,
+                "losses": gap.losses,
+            }
+            for pair in self.pairs
+            for name, gap in {"All": pair.main, **pair.slices}.items()
+        )

@@ -1,0 +1,60 @@
+"""What is worked out once for a split, however many systems are scored on it."""
+
+import csv
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
+
+from spokenqa.benchmarks.gold import Gold
+from spokenqa_metrics.resampling import Resampler
+from spokenqa_metrics.scores import AnswerKey, Slices
+from spokenqa_metrics.transcription import WordErrors, similarity_slices
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _per_gold(function: Callable[Concatenate[Gold, P], T]) -> Callable[Concatenate[Gold, P], T]:
+    """Unlike `functools.cache`, this lets a large gold file leave memory with its last result."""
+    kept: WeakKeyDictionary[Gold, dict[Any, T]] = WeakKeyDictionary()
+
+    @wraps(function)
+    def cached(gold: Gold, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if args not in (values := kept.setdefault(gold, {})):
+            values[args] = function(gold, *args, **kwargs)
+        return values[args]
+
+    return cached
+
+
+@_per_gold
+def resampler(gold: Gold) -> Resampler:
+    return Resampler([question.group for question in gold.questions])
+
+
+@_per_gold
+def answer_key(gold: Gold, protocol: str, /) -> AnswerKey:
+    contexts, judges = [q.context for q in gold.questions], [q.judges for q in gold.questions]
+    return AnswerKey(gold.task.protocols[protocol], contexts, judges, resampler(gold))
+
+
+@_per_gold
+def question_slices(gold: Gold) -> Slices:
+    """Those that hold whatever a system was given."""
+    return gold.task.slices(gold.questions, gold.typed)
+
+
+@_per_gold
+def released_errors(gold: Gold) -> WordErrors:
+    return WordErrors(gold.typed, [question.question for question in gold.questions])
+
+
+@_per_gold
+def released_slices(gold: Gold) -> Slices:
+    """By how well the released transcripts match the typed questions."""
+    slices = {"wer_band": released_errors(gold).bands()}
+    if table := gold.benchmark.cosines:
+        cosine = {row["id"]: float(row["cosine"]) for row in csv.DictReader(table.read_text("utf-8").splitlines())}
+        slices["similarity"] = similarity_slices([cosine[key] for key in gold.by_id])
+    return slices

@@ -1,0 +1,82 @@
+"""A report is lines and tables, written as plain text for a terminal or as HTML for a notebook."""
+
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from spokenqa_metrics.formatting import with_interval
+from spokenqa_metrics.scorer import Metric
+from spokenqa_metrics.scores import Summary
+
+
+class Headline(str):
+    __slots__ = ()
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1
+    """How many columns, from the left, hold text and not figures."""
+
+
+Report = list[str | Table]
+
+
+class Reported:
+    """Prints as its report, and shows as tables in a notebook."""
+
+    def report(self) -> Report:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return as_text(self.report())
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return "\n".join(map(_html, self.report()))
+
+
+def score_columns(metrics: Iterable[Metric]) -> list[str]:
+    return ["Questions", *(f"{metric.label} (95% interval)" for metric in metrics)]
+
+
+def score_cells(summary: Summary) -> list[str]:
+    return [f"{summary.total:,}", *(with_interval(*estimate) for estimate in summary.estimates.values())]
+
+
+def as_text(report: Report, bold: Callable[[str], str] = str) -> str:
+    """Nothing is wrapped or cut, so a table survives a pipe or a narrow terminal."""
+    lines = []
+    for part in report:
+        if isinstance(part, Table):
+            header, *rows = _aligned(part)
+            lines += ["", bold(header), *rows]
+        else:
+            lines.append(bold(part) if isinstance(part, Headline) else part)
+    return "\n".join(lines)
+
+
+def _aligned(table: Table) -> Iterable[str]:
+    lines = [table.header, *table.rows]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        padding = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = [cell + padding[i] if i < table.text_columns else padding[i] + cell for i, cell in enumerate(line)]
+        yield "   ".join(cells).rstrip()
+
+
+def _html(part: str | Table) -> str:
+    if isinstance(part, str):
+        return f"<p><b>{escape(part)}</b></p>" if isinstance(part, Headline) else f"<div>{escape(part)}</div>"
+
+    def row(tag: str, cells: Sequence[str]) -> str:
+        sides = ["left" if i < part.text_columns else "right" for i in range(len(cells))]
+        pairs = zip(cells, sides, strict=True)
+        return "<tr>" + "".join(f'<{tag} style="text-align:{side}">{escape(c)}</{tag}>' for c, side in pairs) + "</tr>"
+
+    return f"<table>{row('th', part.header)}{''.join(row('td', cells) for cells in part.rows)}</table>"

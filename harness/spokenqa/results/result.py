@@ -1,0 +1,183 @@
+"""The scorer's result: per-question scores, and everything that reports are made of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.benchmarks.input import Input
+from spokenqa.predictions.predictions import Predictions
+from spokenqa.results import per_gold
+from spokenqa.results.report import Report, Reported
+from spokenqa.results.score_report import score_report
+from spokenqa_metrics import METRIC_VERSION
+from spokenqa_metrics.answers import answer_text
+from spokenqa_metrics.scores import Scores, Slices, Summary
+from spokenqa_metrics.transcription import WordErrors, similarity_slices
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from spokenqa.systems.record import RunRecord
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Reported):
+    """The scores of one system, or of the judges against each other. All run from 0 to 100.
+
+    Each metric is an attribute, with its interval beside it: `f1` and `f1_ci`. `total` counts the questions.
+    """
+
+    gold: Gold
+    predictions: Predictions | None
+    protocol: str
+    cosines: Sequence[float] | None = None
+    """How similar each of the system's own transcripts is to its typed question."""
+    record: "RunRecord | None" = None
+    failures: dict[str, str] = field(default_factory=dict)
+    """From `run`: why each question that has no answer failed."""
+
+    def __repr__(self) -> str:
+        figures = {metric.key: estimate.mean for metric, estimate in self.scores.parts["All"].estimates.items()}
+        fields = {**figures, f"{self.scores.main.key}_ci": self.scores.headline.ci, "signature": self.signature}
+        return f"Result({', '.join(f'{name}={value!r}' for name, value in fields.items())})"
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or hasattr(Result, name):
+            return object.__getattribute__(self, name)
+        return getattr(self.scores.parts["All"], name)
+
+    def report(self, slices: bool = False) -> Report:
+        return score_report(self, slices)
+
+    @cached_property
+    def scores(self) -> Scores:
+        if self.predictions is None:
+            return self.human_scores
+        answers = [self.predictions.answers.get(key) for key in self.gold.by_id]
+        return per_gold.answer_key(self.gold, self.protocol).score(answers)
+
+    @property
+    def human_scores(self) -> Scores:
+        return per_gold.answer_key(self.gold, self.protocol).human
+
+    def under(self, protocol: str | None) -> "Result":
+        """The same predictions under another protocol."""
+        protocol = self.gold.task.protocol(protocol)
+        return self if protocol == self.protocol else replace(self, protocol=protocol)
+
+    @property
+    def has_answer(self) -> Summary:
+        return self.scores.parts["HasAns"]
+
+    @property
+    def no_answer(self) -> Summary:
+        return self.scores.parts["NoAns"]
+
+    @property
+    def missing(self) -> int:
+        return len(self.predictions.missing) if self.predictions else 0
+
+    @property
+    def ignored(self) -> int:
+        return self.predictions.ignored if self.predictions else 0
+
+    @cached_property
+    def unplaced(self) -> int:
+        """How many answers quote text that is not in the transcript."""
+        return int(self.under(None).scores.unplaced.sum())
+
+    @property
+    def input(self) -> Input:
+        return self.predictions.input if self.predictions else self.gold.benchmark.input
+
+    @cached_property
+    def heard(self) -> list[str] | None:
+        """The system's own transcript of each question, if it came with them."""
+        own = self.input.transcripts
+        return [own.get(key, "") for key in self.gold.by_id] if own else None
+
+    @cached_property
+    def word_errors(self) -> WordErrors | None:
+        """The errors in the transcripts that this system read, where those are known."""
+        if self.heard:
+            return WordErrors(self.gold.typed, self.heard)
+        return per_gold.released_errors(self.gold) if self.input.released_transcripts else None
+
+    @cached_property
+    def masks(self) -> Slices:
+        """The slices. Those by transcription quality always describe what this system heard."""
+        masks = dict(per_gold.question_slices(self.gold))
+        if self.input.released_transcripts:
+            masks |= per_gold.released_slices(self.gold)
+        elif self.word_errors:
+            masks["wer_band"] = self.word_errors.bands()
+        if self.cosines:
+            masks["similarity"] = similarity_slices(self.cosines)
+        return masks
+
+    @cached_property
+    def slices(self) -> dict[str, dict[str, Summary]]:
+        return self.scores.by_slice(self.masks)
+
+    @property
+    def signature(self) -> str:
+        """Equal signatures mean comparable numbers."""
+        gold = self.gold
+        fields = {
+            "split": gold.split,
+            "input": self.input.name,
+            "repr": gold.representation,
+            "data": gold.checksum[:8],
+            "protocol": self.protocol,
+            "metric": METRIC_VERSION,
+            "subset": gold.subset_tag,
+            "aligned": self.predictions and self.predictions.aligned and "yes",
+            "missing": self.missing,
+        }
+        return "|".join([gold.benchmark.name, *(f"{key}:{value}" for key, value in fields.items() if value)])
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `score --json` prints."""
+        others = [self.under(name) for name in self.gold.task.protocols if name != self.protocol]
+        return {
+            **self.scores.squad_keys(),
+            "missing": self.missing,
+            "unplaced": self.unplaced,
+            "ignored": self.ignored,
+            "protocol": self.protocol,
+            **{other.protocol: {**other.scores.squad_keys(), "signature": other.signature} for other in others},
+            "slices": {
+                name: {k: {"total": v.total, **v.to_dict()} for k, v in values.items()}
+                for name, values in self.slices.items()
+            },
+            "signature": self.signature,
+        }
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """One row for each question, with its scores and its value in each slice."""
+        import pandas as pd
+
+        questions, answers = self.gold.questions, self.predictions.answers if self.predictions else {}
+        frame = pd.DataFrame(
+            {
+                "id": [q.id for q in questions],
+                "group": [q.group for q in questions],
+                "has_answer": self.scores.answerable,
+                **{metric.key: values for metric, values in self.scores.values.items()},
+                "missing": [self.predictions is not None and q.id not in answers for q in questions],
+                "unplaced": self.under(None).scores.unplaced,
+                "prediction": [answer_text(q.context, answers.get(q.id, ())) for q in questions],
+            }
+        )
+        for name, values in self.masks.items():
+            for value, mask in values.items():
+                frame.loc[mask, name] = value
+        return frame
+
+
+def score_predictions(predictions: Predictions, protocol: str | None = None, *, allow_missing: bool = False) -> Result:
+    if not allow_missing or predictions.shard:
+        predictions.require_complete("Add them, or pass --allow-missing to score each of them 0.")
+    return Result(predictions.gold, predictions, predictions.gold.task.protocol(protocol))

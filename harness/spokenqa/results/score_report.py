@@ -1,0 +1,60 @@
+"""The report of `spokenqa score`."""
+
+from typing import TYPE_CHECKING
+
+from spokenqa.benchmarks import own
+from spokenqa.results.report import Headline, Report, Table, score_cells, score_columns
+from spokenqa_metrics.formatting import with_interval
+
+if TYPE_CHECKING:
+    from spokenqa.results.result import Result
+
+
+def score_report(result: "Result", slices: bool) -> Report:
+    gold, scores = result.gold, result.scores
+    overall, columns = scores.parts["All"].estimates, score_columns(scores.values)
+    report: Report = [
+        _title(result),
+        Headline("   ".join(f"{metric.label} {with_interval(*overall[metric])}" for metric in scores.main_first)),
+        Table(["Protocol", "", *columns], _part_rows(result), text_columns=2),
+    ]
+    if slices:
+        rows = [
+            [name if i == 0 else "", value, *score_cells(summary)]
+            for name, values in result.slices.items()
+            for i, (value, summary) in enumerate(values.items())
+        ]
+        report.append(Table(["Slice", "", *columns], rows, text_columns=2))
+    report += ["", f"Intervals resample {scores.resampler.groups:,} {gold.task.groups}, not training seeds."]
+    if result.predictions:
+        unplaced = f"Unplaced: {result.unplaced:,}. " if gold.task.align else ""
+        report.append(f"{unplaced}Missing, scored 0: {result.missing:,}. Other ids ignored: {result.ignored:,}.")
+    if result.unplaced:
+        report.append("Unplaced answers quote text that is not in the transcript, and count as wrong.")
+        report.append("Send an answer's parts as a list, or move loose quotes onto the text with --align.")
+    return [*report, result.signature]
+
+
+def _title(result: "Result") -> str:
+    gold = result.gold
+    about = [
+        gold.benchmark.dataset.title if gold.benchmark.name.startswith(own.PREFIX) else str(gold),
+        gold.representation and f"representation {gold.representation}",
+        result.input.spoken and f"input {result.input.name}",
+        gold.whole and f"a subset of {len(gold.questions):,} of {len(gold.whole.questions):,} questions",
+        gold.benchmark.dataset.invented and "an invented sample",
+    ]
+    return f"{result.predictions.name if result.predictions else 'Human'} on {', '.join(map(str, filter(None, about)))}"
+
+
+def _part_rows(result: "Result") -> list[list[str]]:
+    gold, rows = result.gold, []
+    # SQuAD 2.0 has no second opinion on unanswerable questions, so a human score would cover only the rest.
+    with_human = result.predictions and (gold.task.judges_abstain or not gold.has_unanswerable)
+    for scored in map(result.under, gold.task.reported_with(result.protocol)):
+        for part, summary in scored.scores.parts.items():
+            if gold.has_unanswerable or part == "All":
+                rows.append([scored.protocol if part == "All" else "", part, *score_cells(summary)])
+        if with_human and (human := scored.human_scores.parts["All"]).total:
+            rows.append(["", gold.task.human_title, *score_cells(human)])
+    return rows

@@ -1,0 +1,56 @@
+"""The result of `spokenqa wer`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.results.per_gold import resampler
+from spokenqa.results.report import Report, Reported, Table
+from spokenqa_metrics.formatting import with_interval
+from spokenqa_metrics.transcription import WordErrors, question_types
+
+
+class WordErrorRates(Reported):
+    """`wer_mean` averages per-question rates, as the HeySQuAD paper does. `wer_pooled` is the usual WER."""
+
+    def __init__(self, gold: Gold, heard: Sequence[str], name: str) -> None:
+        errors = WordErrors(gold.typed, heard)
+        self.title, self.overall = f"{gold}: {name}", errors.summarise(resampler(gold))
+        self.total, self.wer_mean, self.wer_pooled = self.overall.total, self.overall.wer_mean, self.overall.wer_pooled
+        self.wer_mean_ci, self.wer_pooled_ci = self.overall.wer_mean_ci, self.overall.wer_pooled_ci
+        self.by_transcript_type, self.by_typed_type = (
+            {kind: errors.summarise(resampler(gold), mask) for kind, mask in question_types(texts).items()}
+            for texts in (heard, gold.typed)
+        )
+        self.substitutions = [
+            {"said": said, "heard": written, "count": count}
+            for (said, written), count in errors.substitutions.most_common(10)
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `wer --json` prints."""
+        by_type = {
+            name: {kind: asdict(rate) for kind, rate in getattr(self, name).items()}
+            for name in ("by_transcript_type", "by_typed_type")
+        }
+        return {**asdict(self.overall), **by_type, "substitutions": self.substitutions}
+
+    def report(self) -> Report:
+        rows = [
+            [
+                name,
+                f"{rate.total:,}",
+                with_interval(rate.wer_mean, rate.wer_mean_ci, digits=4),
+                with_interval(rate.wer_pooled, rate.wer_pooled_ci, digits=4),
+            ]
+            for name, rate in {"All": self.overall, **self.by_transcript_type}.items()
+        ]
+        swaps = [list(map(str, swap.values())) for swap in self.substitutions]
+        return [
+            self.title,
+            Table(["Type", "Questions", "Mean WER (95% interval)", "Pooled WER (95% interval)"], rows),
+            "",
+            "The mean averages each question's WER, as the paper does. Types are the transcript's.",
+            *([Table(["Said", "Heard", "Times"], swaps, text_columns=2)] if swaps else []),
+        ]

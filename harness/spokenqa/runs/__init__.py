@@ -1,0 +1,1 @@
+"""Long work: resuming, shards, launchers, and the files that a run leaves."""

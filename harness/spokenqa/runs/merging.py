@@ -1,0 +1,72 @@
+"""Join the shards of a run or of a transcription."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from spokenqa.benchmarks import own
+from spokenqa.common.errors import InputError, first_few
+from spokenqa.common.files import PathLike, file_checksum
+from spokenqa.inputs.records import read_records
+from spokenqa.predictions.predictions import Predictions
+from spokenqa.predictions.reading import ANSWER_COLUMNS, read_header, read_predictions
+from spokenqa.runs.outputs import side_file
+from spokenqa.runs.shards import Shard
+from spokenqa.runs.transcribing import saved_transcripts
+from spokenqa.systems.record import RunRecord, read_record
+
+
+def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
+    """Check that these files are all the shards of one run, each once."""
+    records = [read_record(side_file(path, "run")) for path in paths]
+    shards = []
+    for path, record in zip(paths, records, strict=True):
+        if not record.shard:
+            raise InputError(f"{path} is not a shard. Make shards with --shard I/N.")
+        if record.output_sha256 != file_checksum(path):
+            raise InputError(f"{path} is not the file that its run record describes. Run that shard again.")
+        if record.identity() != records[0].identity() or record.inputs != records[0].inputs:
+            raise InputError(f"{path} and {paths[0]} come from different models, settings or questions.")
+        shards.append(Shard.parse(record.shard))
+    if sorted(shards) != [Shard(i + 1, shards[0].of) for i in range(shards[0].of)]:
+        raise InputError(f"Give each of the {shards[0].of} shards once. These are: {', '.join(map(str, shards))}.")
+    questions = sum(record.questions for record in records)
+    seconds = sum(record.questions / (record.questions_per_second or 1) for record in records)
+    speed = round(questions / max(seconds, 1e-6), 2)
+    merged = msgspec.structs.replace(records[0], shard=None, questions=questions, questions_per_second=speed)
+    if merged.close_calls:
+        redone = sum((record.close_calls or {}).get("redone", 0) for record in records)
+        merged.close_calls = {**merged.close_calls, "redone": redone}
+    return shards, merged
+
+
+def merge_predictions(paths: Sequence[Path], benchmark: PathLike | None = None) -> tuple[Predictions, RunRecord]:
+    shards, record = _merged_record(paths)
+    header = read_header(read_records(paths[0], ANSWER_COLUMNS, "predictions"))
+    if header is None:
+        raise InputError(f"{paths[0]} was not written by spokenqa run.")
+    if header.benchmark.startswith(own.PREFIX) and not benchmark:
+        raise InputError("These shards answer a gold file of your own. Name it with --benchmark.")
+    parts = [read_predictions(p, benchmark or header.benchmark, header.split, header.representation) for p in paths]
+    for part, shard in zip(parts, shards, strict=True):
+        if wrong := set(shard.take(list(part.gold.by_id))) ^ set(part.answers):
+            raise InputError(
+                f"{part.name} does not hold the ids of shard {shard}: {first_few(sorted(wrong))}. Run it again."
+            )
+    answers = {key: answer for part in parts for key, answer in part.answers.items()}
+    heard = {key: text for part in parts for key, text in (part.input.transcripts or {}).items()}
+    return replace(
+        parts[0], answers=answers, input=replace(parts[0].input, transcripts=heard or None), shard=None
+    ), record
+
+
+def merge_transcripts(paths: Sequence[Path]) -> tuple[dict[str, str], RunRecord]:
+    shards, record = _merged_record(paths)
+    parts = [list(saved_transcripts(path).items()) for _, path in sorted(zip(shards, paths, strict=True))]
+    dealt = [part[i] for i in range(max(map(len, parts))) for part in parts if i < len(part)]
+    if twice := [key for key, count in Counter(key for key, _ in dealt).items() if count > 1]:
+        raise InputError(f"These shards overlap: {first_few(twice)}.")
+    return dict(dealt), record

@@ -1,0 +1,36 @@
+"""Parts of a run: the shard that a user asks for, and the share of one of a launcher's processes."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spokenqa.common.errors import InputError, quoted
+
+
+class Shard(NamedTuple):
+    """Every `of`-th item, from the `number`-th."""
+
+    number: int = 1
+    of: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.of}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Shard":
+        parts = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", text)
+        if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+            raise InputError(f"{quoted(text)} is not a shard. Write I/N with I from 1 to N, such as 2/4.")
+        return cls(int(parts[1]), int(parts[2]))
+
+    def take(self, ids: Sequence[str]) -> Sequence[str]:
+        return ids[self.number - 1 :: self.of]
+
+
+WHOLE = Shard()
+
+
+def this_process() -> Shard:
+    """This process's place among those that `torchrun` or `accelerate launch` started."""
+    return Shard(int(os.environ.get("RANK", 0)) + 1, int(os.environ.get("WORLD_SIZE", 1)))

@@ -1,1 +1,0 @@
-"""Entries on the board: their stored format, and making, loading and checking them."""

@@ -1,0 +1,1 @@
+"""Models that answer in free text, on this machine or behind an endpoint."""

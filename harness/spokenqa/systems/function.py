@@ -1,0 +1,95 @@
+"""A user's own Python function as a system. Only `run` gets here: nothing in a submission can name code."""
+
+import functools
+import inspect
+import runpy
+import sys
+import traceback
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.errors import InputError, printable, unknown
+from spokenqa.common.files import fingerprint
+from spokenqa.inputs.answer_values import parse_answer, plain_answer
+from spokenqa.systems.record import RunRecord
+from spokenqa.systems.request import Answerer, Request
+from spokenqa.systems.worker import Failure
+from spokenqa.tasks.question import Question
+
+
+def function_name(function: Answerer) -> str:
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def load_function(name: str) -> Answerer | None:
+    """The function that `file.py:function` names, or None for a name of another form."""
+    file, _, function = name.rpartition(":")
+    if not file.endswith(".py"):
+        return None
+    if not Path(file).is_file():
+        raise InputError(f"There is no file {file}.")
+    sys.path.insert(0, str(Path(file).resolve().parent))  # It may import its neighbours, as a script can.
+    try:
+        defined = runpy.run_path(file, run_name=Path(file).stem)
+    except Exception as error:
+        raise InputError(f"Loading {file} raised {_describe(error)}.") from None
+    functions: dict[str, Answerer] = {key: value for key, value in defined.items() if callable(value)}
+    if function not in functions:
+        raise unknown(f"function in {file}", function, functions)
+    return functions[function]
+
+
+def _describe(error: Exception) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {printable(str(error), 200)}"
+
+
+def _code(function: Any) -> list[Any]:
+    """What tells one function from another: its source, its file's, and the plain values that it is bound to."""
+    if isinstance(function, functools.partial):
+        return [_code(function.func), _plain([*function.args, *function.keywords.values()])]
+    if not inspect.isfunction(function):
+        owner = getattr(function, "__self__", function)
+        method = getattr(function, "__func__", type(function).__call__)
+        return [inspect.isfunction(method) and _code(method), _plain([*getattr(owner, "__dict__", {}).values()])]
+    code, bound = function.__code__, inspect.getclosurevars(function)
+    values = [*code.co_consts, *(function.__defaults__ or ()), *bound.nonlocals.values(), *bound.globals.values()]
+    parts = [code.co_code, code.co_names, _plain(values)]
+    with suppress(OSError):
+        parts.append(inspect.getsource(function))
+        parts.append(Path(code.co_filename).read_bytes())
+    return parts
+
+
+def _plain(values: Sequence[Any]) -> list[str]:
+    return sorted(repr(value) for value in values if isinstance(value, str | int | float | Path))
+
+
+class Function:
+    def __init__(self, name: str, function: Answerer, gold: Gold) -> None:
+        self.function, self.multi_span = function, gold.task.multi_span
+        checksum = fingerprint(_code(function))
+        self.record = RunRecord(format=1, system=Path(name).name, kind="function", weights_sha256=checksum)
+
+    def _answer(self, question: Question) -> Any:
+        try:
+            value = self.function(question.asked())
+        except Exception as error:
+            return Failure(_describe(error))
+        try:
+            return plain_answer(parse_answer(value, question.context, self.multi_span))
+        except InputError as error:
+            return Failure(str(error).rstrip("."))
+
+    def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:
+        return ({question.id: self._answer(question)} for question in items)
+
+
+def open_function(request: Request, gold: Gold) -> Function | None:
+    if request.function is None:
+        return None
+    request.settings.only("a function")
+    return Function(request.system, request.function, gold)

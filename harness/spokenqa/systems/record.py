@@ -1,0 +1,98 @@
+"""The record that is written beside every run's output."""
+
+import os
+import platform
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from spokenqa.common.errors import InputError
+from spokenqa.common.files import MB, read_text
+from spokenqa.systems.request import Settings
+
+_LIBRARIES = ("spokenqa", "torch", "transformers", "tokenizers", "openai")
+
+
+class RunSettings(Settings, forbid_unknown_fields=False, frozen=True):
+    """Every setting that decided a run's output. Each kind of system fills in its own."""
+
+    tau1: float | None = None
+    tau2: float | None = None
+    prompt: str | None = None
+    decoding: str | None = None
+    endpoint: str | None = None
+    num_beams: int | None = None
+    max_new_tokens: int | None = None
+    language: str | None = None
+    task: str | None = None
+    precision: str | None = None
+    audio: str | None = None
+    batch_size: int | None = None
+
+
+class RunRecord(msgspec.Struct, omit_defaults=True, kw_only=True):
+    format: Literal[1]
+    system: str
+    kind: str
+    revision: str | None = None
+    """The commit of a Hub model."""
+    weights_sha256: str | None = None
+    """The checksum of a model that came from a folder."""
+    parameters: int | None = None
+    settings: RunSettings = RunSettings()
+    trained_on: list[str] = []
+    tuned_on: list[str] = []
+    training_data: str | None = None
+    recogniser: "RunRecord | None" = None
+    inputs: str | None = None
+    """A fingerprint of the questions, the same in every shard."""
+    audio: str | None = None
+    """A fingerprint of the clips that were transcribed."""
+    shard: str | None = None
+    output_sha256: str | None = None
+    device: str | None = None
+    close_calls: dict[str, float] | None = None
+    hardware: str | None = None
+    libraries: dict[str, str] = {}
+    questions: int = 0
+    questions_per_second: float = 0.0
+    reproduced_by: str | None = None
+    """The URL of the workflow run that made these predictions. Only CI may write it."""
+
+    def identity(self) -> list[Any]:
+        """Everything that decides the results."""
+        return [self.system, self.kind, self.revision, self.weights_sha256, self.settings]
+
+    def finish(self, questions: int, seconds: float, processes: int) -> None:
+        self.questions, self.questions_per_second = questions, round(questions / max(seconds, 1e-6), 2)
+        self.hardware = f"{_processor()}, {os.cpu_count()} cores" + (
+            f", {processes} processes" if processes > 1 else ""
+        )
+        self.libraries = library_versions()
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    from importlib import metadata
+
+    versions = {"python": platform.python_version()}
+    for name in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
+
+
+def _processor() -> str:
+    with suppress(OSError, IndexError):
+        return Path("/proc/cpuinfo").read_text().split("model name")[1].splitlines()[0].strip("\t :")
+    return platform.processor() or platform.machine()
+
+
+def read_record(path: Path, name: str | None = None) -> RunRecord:
+    try:
+        return msgspec.json.decode(read_text(path, MB, name), type=RunRecord)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{name or path} is not a run record: {error}.") from None

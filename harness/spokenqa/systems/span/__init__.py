@@ -1,0 +1,1 @@
+"""Models that point at a span of the context."""

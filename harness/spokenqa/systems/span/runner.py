@@ -1,0 +1,144 @@
+"""Span models. They run in bf16 where that is faster, and every close call is redone in fp32."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.console import note
+from spokenqa.common.errors import InputError
+from spokenqa.inputs.answer_values import plain_answer
+from spokenqa.systems.hardware import bf16_twin, has_bf16, open_device
+from spokenqa.systems.model_files import ModelFiles
+from spokenqa.systems.record import RunSettings
+from spokenqa.systems.request import Request, Settings
+from spokenqa.systems.span.decoding import Best, Decision, Logits, best_span
+from spokenqa.systems.span.reader import ReaderCard, load_reader, read_card
+from spokenqa.systems.span.windows import Window, Windower
+from spokenqa.tasks.question import Question
+
+CHUNK = 64
+"""Questions that are tokenised, run and saved together. It bounds memory, and what a kill can cost."""
+
+MARGIN_FACTOR = 6
+"""A call is close within this many times the bf16 error that the model shows between its leading logits."""
+
+_CALIBRATION_WINDOWS = 8
+_FEW_QUESTIONS = 32  # Measuring the error would cost more than bf16 saves.
+_BATCH_TOKENS = {"cpu": 1024, "cuda": 16384, "mps": 4096}
+
+
+@torch.inference_mode()  # type: ignore[untyped-decorator]
+def run_windows(model: Any, windower: Windower, windows: Sequence[Window]) -> list[Logits]:
+    """Logits in fp32 for each window. Batches hold windows of like length, so little is spent on padding."""
+    device = next(model.parameters()).device
+    left = sorted(range(len(windows)), key=lambda i: -len(windows[i].ids))
+    results = {}
+    while left:
+        size = max(1, _BATCH_TOKENS.get(device.type, 1024) // len(windows[left[0]].ids))
+        taken, left = left[:size], left[size:]
+        inputs = windower.batch([windows[i] for i in taken])
+        output = model(**{name: torch.from_numpy(array).to(device) for name, array in inputs.items()})
+        start, end = output.start_logits.float().cpu().numpy(), output.end_logits.float().cpu().numpy()
+        votes = getattr(output, "has_answer_logits", torch.zeros(len(taken), 2))
+        for row, (i, odds) in enumerate(zip(taken, (votes[:, 1] - votes[:, 0]).tolist(), strict=True)):
+            results[i] = Logits(start[row], end[row], odds)
+    return [results[i] for i in range(len(windows))]
+
+
+def run_questions(model: Any, windower: Windower, cut: Sequence[list[Window]]) -> list[list[Logits]]:
+    logits = iter(run_windows(model, windower, [window for windows in cut for window in windows]))
+    return [list(islice(logits, len(windows))) for windows in cut]
+
+
+class SpanModel:
+    def __init__(self, files: ModelFiles, request: Request, gold: Gold) -> None:
+        if request.chat.prompt:
+            raise InputError(f"{files.name} is a span model, which takes no --prompt.")
+        device, card = open_device(request.model.device), read_card(files)
+        self.model = (load_reader(files) if card else _load_hub_head(files)).to(device)
+        settings = request.settings
+        if card and card.task == gold.task.name:
+            settings = msgspec.structs.replace(card.reading, **settings.chosen())
+            if card.representation and gold.representation not in (card.representation, None):
+                note(f"Warning: {files.name} was trained on --representation {card.representation}.")
+        positions = getattr(self.model.config, "max_position_embeddings", None)
+        self.windower = Windower(files.part("AutoTokenizer"), positions, gold.task, settings)
+        self.decision = _decision(settings, card, gold)
+
+        self.fast, self.margin = None, math.inf
+        if request.model.precision == "auto" and has_bf16(device) and len(gold.questions) >= _FEW_QUESTIONS:
+            self._calibrate(gold.questions)
+        precision = "bf16, close calls in fp32" if self.fast else "fp32"
+        described = RunSettings(
+            **self.windower.settings().chosen(), **msgspec.to_builtins(self.decision), precision=precision
+        )
+        self.record = files.record("span", self.model, described)
+        if self.fast:
+            self.record.close_calls = {"margin": round(self.margin, 4), "redone": 0}
+        if card:
+            self.record.trained_on, self.record.tuned_on = card.trained_on, card.tuned_on
+            self.record.training_data = card.training_data
+
+    def _calibrate(self, questions: Sequence[Question]) -> None:
+        """Measure what bf16 does to this model, on windows that are the same for every shard and restart."""
+        spread = questions[:: len(questions) // _CALIBRATION_WINDOWS][:_CALIBRATION_WINDOWS]
+        windows = [self.windower.cut(question)[0] for question in spread]
+        try:
+            twin = bf16_twin(self.model)
+            rough = run_windows(twin, self.windower, windows)
+        except (RuntimeError, TypeError, ValueError, AttributeError, NotImplementedError):
+            return  # Some architectures cannot mix the two precisions.
+        errors: list[float] = []
+        for window, fast, exact in zip(windows, rough, run_windows(self.model, self.windower, windows), strict=True):
+            for ours, theirs in ((fast.start, exact.start), (fast.end, exact.end)):
+                leading = np.append(np.argsort(theirs[: len(window.ids)])[-8:], window.null)
+                error = (ours - theirs)[leading]
+                errors.extend(error - error.mean())  # A shift of all logits changes no answer.
+        margin = MARGIN_FACTOR * float(np.sqrt(np.mean(np.square(errors))))
+        if margin < 1:  # Beyond this most calls would be close. It is also False for NaN.
+            self.fast, self.margin = twin, margin
+
+    def _best(self, model: Any, cut: Sequence[list[Window]]) -> list[Best]:
+        pairs = zip(cut, run_questions(model, self.windower, cut), strict=True)
+        return [best_span(windows, logits, self.decision.max_answer_tokens) for windows, logits in pairs]
+
+    def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:
+        ordered = sorted(items, key=lambda question: -len(question.context))
+        for at in range(0, len(ordered), CHUNK):
+            chunk = ordered[at : at + CHUNK]
+            cut = [self.windower.cut(question) for question in chunk]
+            best = self._best(self.fast or self.model, cut)
+            if self.record.close_calls:
+                close = [i for i, found in enumerate(best) if not self.decision.margin(found) > self.margin]
+                for i, found in zip(close, self._best(self.model, [cut[i] for i in close]), strict=True):
+                    best[i] = found
+                self.record.close_calls["redone"] += len(close)
+            yield {q.id: plain_answer(self.decision.answer(found)) for q, found in zip(chunk, best, strict=True)}
+
+
+def _load_hub_head(files: ModelFiles) -> Any:
+    model, missing = files.load("AutoModelForQuestionAnswering")
+    if missing:
+        raise InputError(
+            f"{files.name} has no question-answering head (no {min(missing)}), so its answers would be random. "
+            "Choose a fine-tuned model, or fine-tune this one with: spokenqa train"
+        )
+    return model
+
+
+def _decision(settings: Settings, card: ReaderCard | None, gold: Gold) -> Decision:
+    """The user's choices, then what a checkpoint was tuned to on this task, then the benchmark's defaults."""
+    tuned = card.decision if card and card.task == gold.task.name else Decision(gold.task.max_answer_tokens, True)
+    abstain = gold.has_unanswerable if settings.abstain is None else settings.abstain
+    length = settings.max_answer_tokens or tuned.max_answer_tokens
+    if settings.null_threshold is not None:
+        if not abstain or not math.isfinite(settings.null_threshold):
+            raise InputError("--null-threshold takes a finite number, and needs a run that may --abstain.")
+        return Decision(length, abstain, settings.null_threshold)
+    return msgspec.structs.replace(tuned, max_answer_tokens=length, abstain=abstain)

@@ -1,0 +1,124 @@
+"""Cut a question and its context into the token windows that a span model reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spokenqa.common.errors import InputError
+from spokenqa.systems.request import Settings
+from spokenqa.tasks.question import Question
+from spokenqa.tasks.task import Task
+from spokenqa_metrics.answers import Offsets
+
+Ints = NDArray[np.int64]
+
+MAX_TOKENS = 512
+OVERLAP = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    ids: Ints
+    types: Ints
+    null: int
+    """The token that stands for "no answer"."""
+    first: int
+    """The first token of the context."""
+    offsets: Ints
+    """Start and end character of each context token. A token of white space has start >= end."""
+    read: Offsets
+    """The characters of the context that this window holds."""
+
+    def tokens(self, span: Offsets) -> tuple[int, int] | None:
+        """The first and last token of a span, or None if the window does not hold all of it."""
+        starts, ends = self.offsets.T
+        inside = np.flatnonzero((ends > span.start) & (starts < span.end) & (starts < ends))
+        if span.start < self.read.start or span.end > self.read.end or not len(inside):
+            return None
+        return self.first + int(inside[0]), self.first + int(inside[-1])
+
+
+class Windower:
+    """Each text is tokenised once and sliced here. The tokenizer's own overflow has lost windows before."""
+
+    def __init__(self, tokenizer: Any, positions: int | None, task: Task, settings: Settings) -> None:
+        if not getattr(tokenizer, "is_fast", False):
+            raise InputError("This model's tokenizer gives no character offsets, which span answers need.")
+        limit = min(tokenizer.model_max_length, positions if positions and positions > 0 else 1 << 30)
+        self.max_tokens: int = settings.max_tokens or min(MAX_TOKENS, limit)
+        if self.max_tokens > limit:
+            raise InputError(f"This model reads at most {limit} tokens. Lower --max-tokens.")
+        self.windows = settings.windows or task.windows
+        self.overlap = OVERLAP if settings.overlap is None else settings.overlap
+        self._keep_end = task.turns
+        self._typed = "token_type_ids" in tokenizer.model_input_names
+        self._pad, self._cls = tokenizer.pad_token_id or 0, tokenizer.cls_token_id
+        self._backend = tokenizer.backend_tokenizer
+        self._backend.no_truncation()
+        self._backend.no_padding()
+        self._template = self._backend.encode("a", "b")
+        self._context = lru_cache(maxsize=64)(self._tokenise)
+
+    def settings(self) -> Settings:
+        overlap = self.overlap if self.windows == "all" else None
+        return Settings(max_tokens=self.max_tokens, windows=self.windows, overlap=overlap)
+
+    def _tokenise(self, context: str) -> tuple[list[int], Ints]:
+        encoded = self._backend.encode(context, add_special_tokens=False)
+        offsets = np.array(encoded.offsets, dtype=np.int64).reshape(-1, 2)
+        solid = np.flatnonzero(~np.strings.isspace(np.frombuffer(context.encode("utf-32-le"), "<U1")))
+        # Tokenizers may give a token the space before it, or miss its first letter. So start each token
+        # where the last one ended, and trim white space from both ends.
+        starts = np.minimum(offsets[:, 0], np.append(0, offsets[:-1, 1]))
+        starts = np.append(solid, len(context))[np.searchsorted(solid, starts)]
+        ends = np.append(0, solid + 1)[np.searchsorted(solid, offsets[:, 1])]
+        return encoded.ids, np.stack([starts, ends], axis=1)
+
+    def cut(self, question: Question) -> list[Window]:
+        asked = self._backend.encode(question.question.strip(), add_special_tokens=False).ids
+        cap = self.max_tokens // 4
+        asked = asked[-cap:] if self._keep_end else asked[:cap]
+        ids, offsets = self._context(question.context)
+        room = self.max_tokens - len(asked) - self._template.sequence_ids.count(None)
+        step = room - min(self.overlap, 3 * room // 4)
+        windows = []
+        for start in range(0, max(len(ids), 1), step):
+            stop = start + room
+            first = int(offsets[start - 1, 1]) if start else 0
+            read = Offsets(first, int(offsets[stop, 0]) if stop < len(ids) else len(question.context))
+            windows.append(self._assemble(asked, ids[start:stop], offsets[start:stop].copy(), read))
+            if stop >= len(ids) or self.windows == "first":
+                break
+        return windows
+
+    def _assemble(self, asked: list[int], context: list[int], offsets: Ints, read: Offsets) -> Window:
+        """Put the two texts where the tokenizer put "a" and "b"."""
+        ids: list[int] = []
+        types: list[int] = []
+        null = first = 0
+        texts, template = [asked, context], self._template
+        for token, kind, sequence in zip(template.ids, template.type_ids, template.sequence_ids, strict=True):
+            if sequence is None and token == self._cls:
+                null = len(ids)
+            if sequence == 1 and not first:
+                first = len(ids)
+            tokens = [token]
+            if sequence is not None:
+                tokens, texts[sequence] = texts[sequence], []
+            ids += tokens
+            types += [kind] * len(tokens)
+        return Window(np.array(ids), np.array(types), null=null, first=first, offsets=offsets, read=read)
+
+    def batch(self, windows: Sequence[Window]) -> dict[str, Ints]:
+        """Model inputs, padded on the right."""
+        lengths = np.array([len(window.ids) for window in windows])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        ids, types = np.full(mask.shape, self._pad), np.zeros(mask.shape, dtype=np.int64)
+        ids[mask] = np.concatenate([window.ids for window in windows])
+        types[mask] = np.concatenate([window.types for window in windows])
+        inputs = {"input_ids": ids, "attention_mask": mask.astype(np.int64)}
+        return {**inputs, "token_type_ids": types} if self._typed else inputs

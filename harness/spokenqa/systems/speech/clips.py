@@ -1,0 +1,75 @@
+"""Where each question's audio comes from: a folder of the user's, or the Hub."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.errors import InputError, first_few
+
+SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
+
+Clip = tuple[str, Path | bytes]
+
+
+@dataclass(frozen=True)
+class Clips:
+    origin: str
+    ids: list[str]
+    read: Callable[[Sequence[str]], Iterator[Clip]]
+    """Yields the clips of these ids, in any order."""
+    contents: object = None
+    """Changes when the audio does."""
+
+
+def from_folder(folder: Path, gold: Gold) -> Clips:
+    """Files named `<question id>.wav`, `.flac`, `.mp3` or `.ogg`."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder.")
+    wanted = {key.casefold(): key for key in gold.by_id}
+    paths: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        key = path.stem if path.stem in gold.by_id else wanted.get(path.stem.casefold())
+        if key and path.suffix.lower() in SUFFIXES and paths.setdefault(key, path) != path:
+            raise InputError(f"{paths[key]} and {path} are both clips of one question. Keep one.")
+    if not paths:
+        example = gold.questions[0].id
+        raise InputError(f"{folder} has no clip of {gold}. Name each after its question, as in {example}.wav.")
+    ids = [key for key in gold.by_id if key in paths]
+    stamps = [(stat.st_size, stat.st_mtime_ns) for key in ids if paths[key].exists() for stat in [paths[key].stat()]]
+    return Clips("a folder", ids, lambda keys: ((key, paths[key]) for key in keys), [ids, stamps])
+
+
+def from_hub(gold: Gold) -> Clips:
+    if (data := gold.benchmark.audio) is None:
+        raise InputError(f"{gold.benchmark.name} has no audio on the Hub. Give a folder of clips with --audio.")
+    if data.has_ids:
+        columns, keys = ["id"], {question.id: _key(question.id) for question in gold.questions}
+    else:  # Questions with the same words and passage share a clip.
+        pairs = zip(gold.questions, gold.typed, strict=True)
+        columns, keys = ["question", "context"], {q.id: _key(typed, q.context) for q, typed in pairs}
+
+    def rows(more: list[str]) -> Iterator[tuple[tuple[str, ...], dict[str, dict[str, bytes]]]]:
+        return ((_key(*(row[name] for name in columns)), row) for row in data.rows(gold.split, columns + more))
+
+    present = {key for key, _ in rows([])}
+    if missing := [name for name, key in keys.items() if key not in present]:
+        raise InputError(
+            f"{data.repository} has no clip for {len(missing):,} questions of {gold}: {first_few(missing)}."
+        )
+
+    def read(ids: Sequence[str]) -> Iterator[Clip]:
+        left: dict[tuple[str, ...], list[str]] = {}
+        for name in ids:
+            left.setdefault(keys[name], []).append(name)
+        for key, row in rows(["audio"]) if left else ():
+            for name in left.pop(key, ()):
+                yield name, (isinstance(row["audio"], dict) and row["audio"].get("bytes")) or b""
+            if not left:
+                return
+
+    return Clips(f"{data.repository}@{data.revision}", list(keys), read)
+
+
+def _key(*texts: object) -> tuple[str, ...]:
+    return tuple(" ".join(str(text).split()) for text in texts)

@@ -1,0 +1,25 @@
+"""Questions about a passage, as in SQuAD. An answer is one span, scored as a bag of words."""
+
+from collections.abc import Iterable
+
+from spokenqa.common.files import fingerprint
+from spokenqa.tasks.question import Question, gold_span
+from spokenqa.tasks.task import Task
+from spokenqa_metrics.squad import Squad, SquadLeaveOneOut
+from spokenqa_metrics.transcription import question_types
+
+
+def passage_question(key: str, question: str, context: str, answers: Iterable[tuple[str, int]]) -> Question:
+    judges = tuple((gold_span(context, text, start),) for text, start in answers if text)
+    return Question(key, question, context, group=fingerprint(context.encode())[:12], judges=judges)
+
+
+PASSAGE = Task(
+    name="passage",
+    groups="passages",
+    protocols={"squad": Squad, "n-1": SquadLeaveOneOut},
+    protocol_aliases={"corrected": "squad", "paper": "squad"},  # The HeySQuAD paper uses SQuAD's metric unchanged.
+    slices=lambda questions, typed: {"question_type": question_types(typed)},  # So that slices pair across inputs.
+    human_title="Human (typed, n-1)",
+    reference=lambda question: {"answers": question.hub_layout(sum(question.judges, ()))},
+)

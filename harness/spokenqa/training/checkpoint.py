@@ -1,0 +1,135 @@
+"""The whole of `spokenqa train`: fit each stage, tune the decision, and write a checkpoint with its card."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+import yaml
+from safetensors import SafetensorError
+from transformers import set_seed
+
+from spokenqa.benchmarks.benchmark import Benchmark
+from spokenqa.common.console import note
+from spokenqa.common.errors import InputError
+from spokenqa.common.files import MB, exclusive, fingerprint
+from spokenqa.runs.resuming import partial_folder
+from spokenqa.runs.shards import this_process
+from spokenqa.systems.hardware import open_device
+from spokenqa.systems.model_files import ModelFiles, resolve
+from spokenqa.systems.request import Request
+from spokenqa.systems.span.decoding import Decision
+from spokenqa.systems.span.reader import Reader, ReaderCard, load_reader, read_card
+from spokenqa.systems.span.windows import Windower
+from spokenqa.training.data import Data
+from spokenqa.training.examples import Examples
+from spokenqa.training.fit import fit
+from spokenqa.training.recipe import Recipe
+from spokenqa.training.tuning import tune
+
+
+def make_checkpoint(
+    benchmark: Benchmark,
+    *,
+    representation: str | None,
+    data: Data,
+    request: Request,
+    recipe: Recipe,
+    output: Path,
+    save_seconds: float = 120,
+) -> ReaderCard | None:
+    """Returns the card in the process that wrote the checkpoint. With no epochs, only the decision is tuned."""
+    if output.exists() and (output.is_file() or any(output.iterdir())):
+        raise InputError(f"{output} already exists and is not an empty folder. Choose another, or remove it.")
+    files = resolve(request.system, request.model.revision)
+    if files.kind in ("generative", "speech"):
+        files.expect("span", "train takes a text encoder")
+    earlier = read_card(files)
+    has_head = recipe.weights is not None if recipe.epochs else bool(earlier and earlier.decision.tau1 is not None)
+    if not recipe.epochs and not (data.held_out and (earlier or "QuestionAnswering" in files.architecture)):
+        raise InputError("With --epochs 0 only thresholds are tuned, which takes a span model and held-out questions.")
+    set_seed(recipe.seed)
+    device = open_device(request.model.device)
+    reader, tokenizer = load_reader(files).to(device), files.part("AutoTokenizer")
+    positions = getattr(reader.config, "max_position_embeddings", None)
+    windower = Windower(tokenizer, positions, benchmark.task, request.settings)
+    examples = Examples(windower, benchmark.task)
+    stages = data.stages if recipe.epochs else []
+    beyond = sum(examples.encode(question).beyond for stage in stages for question in stage)
+    note(
+        f"{sum(map(len, stages)):,} training questions. {beyond:,} answers lie beyond the window and add no span loss."
+    )
+
+    start = {"model": files.name, "revision": files.revision or files.checksum}
+    process, work = this_process(), partial_folder(output.resolve())
+    key = fingerprint([start, msgspec.to_builtins(recipe), windower.settings(), stages, process.of])[:16]
+    with exclusive(work / f"{process.number}.lock", output), _naming_a_full_disk(work, reader):
+        for number, stage in enumerate(stages, 1):
+            fit(
+                reader,
+                examples,
+                stage,
+                recipe,
+                device=device,
+                folder=work / key / f"stage-{number}",
+                save_seconds=save_seconds,
+            )
+        if process.number > 1:
+            return None
+        decision, f1 = Decision(benchmark.task.max_answer_tokens, False), None
+        if data.held_out:
+            decision, f1 = tune(reader, windower, data.held_out, has_head)
+        elif has_head:
+            decision = Decision(decision.max_answer_tokens, True, tau1=0.6, tau2=0.8)  # From the paper's grid.
+        before = f"{earlier.training_data}; then " if earlier else f"{files.name}, "
+        card = ReaderCard(
+            format=1,
+            task=benchmark.task.name,
+            representation=representation,
+            reading=windower.settings(),
+            decision=decision,
+            training_data=f"{before}{'fine-tuned' if stages else 'thresholds tuned'} on {data.description}",
+            trained_on=sorted({*(data.trained_on if stages else ()), *(earlier.trained_on if earlier else ())}),
+            tuned_on=sorted({*data.tuned_on, *(earlier.tuned_on if earlier else ())}),
+            training={
+                **start,
+                **msgspec.to_builtins(recipe),
+                "questions": [len(stage) for stage in stages],
+                "answers_beyond_window": beyond,
+                "held_out_questions": len(data.held_out.questions) if data.held_out else 0,
+                "held_out_f1": f1,
+            },
+        )
+        finished = work / key / "finished"
+        reader.save(finished, card)
+        tokenizer.save_pretrained(finished)
+        (finished / "README.md").write_text(_model_card(files, benchmark, card), "utf-8")
+        finished.replace(output)
+    shutil.rmtree(work / key)
+    if not any(path.is_dir() for path in work.iterdir()):
+        shutil.rmtree(work)
+    return card
+
+
+@contextmanager
+def _naming_a_full_disk(folder: Path, reader: Reader) -> Iterator[None]:
+    """torch and safetensors report one in errors of their own, and may have removed the file that did not fit."""
+    try:
+        yield
+    except (RuntimeError, SafetensorError):
+        if shutil.disk_usage(folder).free > MB + sum(parameter.nbytes for parameter in reader.parameters()):
+            raise
+        raise InputError(f"The disk that holds {folder} is full. Free some space, and repeat the command.") from None
+
+
+def _model_card(files: ModelFiles, benchmark: Benchmark, card: ReaderCard) -> str:
+    base = {"base_model": files.name} if files.revision else {}
+    metadata = {"language": "en", "pipeline_tag": "question-answering", "tags": ["spokenqa"], **base}
+    details = yaml.safe_dump(msgspec.to_builtins(card), sort_keys=False, allow_unicode=True)
+    return (
+        f"---\n{yaml.safe_dump(metadata)}---\n\n# A span reader trained with spokenqa\n\n"
+        "The encoder loads with `AutoModel`. Its heads are in `heads.safetensors` and its thresholds in "
+        f"`reader.json`. To run it:\n\n    spokenqa run {benchmark.name} THIS_MODEL -o predictions.json\n\n"
+        f"## How it was made\n\n```yaml\n{details}```\n"
+    )

@@ -1,0 +1,28 @@
+"""How a reader is trained. The defaults are the papers'."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+Weight = Annotated[float, Meta(ge=0, le=100)]
+
+
+class Weights(msgspec.Struct, frozen=True):
+    """Of the Flat-Hierarchical Loss. Table 4's ablations are zeros: α for No-HA, β for No-PSE and γ for No-LSE."""
+
+    alpha: Weight = 0.8
+    beta: Weight = 0.3
+    gamma: Weight = 0.8
+
+
+class Recipe(msgspec.Struct):
+    weights: Weights | None = Weights()
+    """None for the standard span loss."""
+    epochs: Annotated[float, Meta(ge=0, le=1000)] = 2.0
+    batch_size: Annotated[int, Meta(ge=1)] = 8
+    """In questions."""
+    learning_rate: Annotated[float, Meta(ge=0, le=1)] = 3e-5
+    warmup: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    precision: str = "auto"

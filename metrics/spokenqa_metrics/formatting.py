@@ -1,0 +1,86 @@
+"""Figures as people read them, and tables as CSV, Markdown and LaTeX in which text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from spokenqa_metrics.resampling import Interval
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Rows = Iterable[Sequence[object]]
+
+_LATEX = str.maketrans(
+    {
+        **{char: "\\" + char for char in "&%$#_{}"},
+        **{char: "{" + char + "}" for char in "[]*"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "−": "$-$",
+        "–": "--",
+    }
+)
+
+
+def figure(value: float | None, digits: int = 1, signed: bool = False) -> str:
+    return "–" if value is None else f"{value:{'+' if signed else ''}z.{digits}f}".replace("-", "−")
+
+
+def between(interval: Interval | None, digits: int = 1, signed: bool = False) -> str:
+    return " to ".join(figure(end, digits, signed) for end in interval) if interval else ""
+
+
+def with_interval(value: float | None, interval: Interval | None, digits: int = 1, signed: bool = False) -> str:
+    return figure(value, digits, signed) + (f" ({between(interval, digits, signed)})" if interval else "")
+
+
+def p_value(p: float | None) -> str:
+    return figure(p, 3)
+
+
+def to_csv(header: Sequence[str], rows: Rows) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_inert(cell) for cell in row] for row in (header, *rows))
+    return text.getvalue()
+
+
+def _inert(cell: object) -> object:
+    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + cell
+    return None if cell != cell else cell
+
+
+def frame_to_csv(frame: "pd.DataFrame") -> str:
+    return to_csv(list(frame.columns), frame.itertuples(index=False))
+
+
+def code(text: object) -> str:
+    """A Markdown code span, in which GitHub makes no links, mentions, images or HTML."""
+    line = " ".join(str(text).split())
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
+
+
+def to_markdown(header: Sequence[str], rows: Rows) -> str:
+    """Cells are Markdown. Pass users' text through `code` first."""
+    lines = [header, ["---"] * len(header), *rows]
+    # A backslash before a bar could undo the bar's escape, so a zero-width space parts them.
+    cells = [[str(cell).replace("\\|", "\\\u200b|").replace("|", "\\|") for cell in line] for line in lines]
+    return "".join(f"| {' | '.join(line)} |\n" for line in cells)
+
+
+def to_latex(header: Sequence[str], rows: Rows) -> str:
+    """A booktabs table."""
+    top, *body = [
+        " & ".join(" ".join(str(cell).split()).translate(_LATEX) for cell in line) + r" \\" for line in (header, *rows)
+    ]
+    begin = rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}"
+    return "\n".join([begin, r"\toprule", top, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])

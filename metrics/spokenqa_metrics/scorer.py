@@ -1,0 +1,81 @@
+"""How one answer is scored against several judges' answers, whatever the protocol."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Generic, NamedTuple, TypeVar
+
+from spokenqa_metrics.answers import Answer
+
+Form = TypeVar("Form")
+Marks = tuple[float, ...]
+"""One value from 0 to 1 for each of a scorer's metrics."""
+
+
+class Metric(NamedTuple):
+    key: str
+    """Its name in JSON, CSV and Python."""
+    label: str
+
+
+EXACT = Metric("exact", "EM")
+F1 = Metric("f1", "F1")
+
+
+def is_answerable(judges: Sequence[Answer]) -> bool:
+    """A question is NoAns when more than half of its judges found no answer."""
+    return bool(judges) and 2 * judges.count(()) <= len(judges)
+
+
+def leave_one_out(scores: Sequence[float]) -> float:
+    """The mean, over each judge left out, of the best score against the others."""
+    if len(scores) == 1:
+        return scores[0]
+    # The best score stands unless its own judge is the one left out.
+    ranked = sorted(scores)
+    return (ranked[-1] * (len(scores) - 1) + ranked[-2]) / len(scores)
+
+
+def overlap_f1(shared: int, size_a: int, size_b: int) -> float:
+    return 2 * shared / (size_a + size_b) if size_a or size_b else 1.0
+
+
+class Scorer(ABC, Generic[Form]):
+    """Scores answers to one question. A protocol says what form answers take and how two of them compare."""
+
+    metrics: ClassVar[tuple[Metric, ...]] = (EXACT, F1)
+    main: ClassVar[Metric] = F1
+    """The metric that ranks."""
+    combine = staticmethod(leave_one_out)
+    lone_judge_counts_in_parts: ClassVar[bool] = False
+    """Whether a question with no human score counts as 0 in the human HasAns and NoAns figures."""
+
+    def __init__(self, context: str, judges: Sequence[Answer]) -> None:
+        self.context = context
+        forms = {answer: self.form(answer) for answer in set(judges)}
+        self.judges = [forms[answer] for answer in judges]
+
+    @abstractmethod
+    def form(self, answer: Answer) -> Form: ...
+
+    @abstractmethod
+    def compare(self, answer: Form, judge: Form) -> Marks: ...
+
+    def unplaced(self, form: Form) -> bool:
+        """Whether the answer quotes text that the protocol looked for and did not find."""
+        return False
+
+    def score(self, form: Form) -> Marks:
+        return self._against(form, self.judges, self.combine)
+
+    def human(self) -> Marks | None:
+        """Each judge against the others. One judge alone has no score."""
+        judges = self.judges
+        if len(judges) < 2:
+            return None
+        best = [self._against(own, judges[:i] + judges[i + 1 :], max) for i, own in enumerate(judges)]
+        return tuple([sum(marks) / len(judges) for marks in zip(*best, strict=True)])
+
+    def _against(self, form: Form, judges: Sequence[Form], combine: Callable[[Sequence[float]], float]) -> Marks:
+        if len(judges) == 1:
+            return self.compare(form, judges[0])
+        return tuple(map(combine, zip(*[self.compare(form, judge) for judge in judges], strict=True)))
