@@ -59,7 +59,7 @@ def test_slice_sizes(cases):
 )
 def test_meetings_and_corpora(split, meetings, sizes):
     human = spokenqa.human("meeqa", split)
-    assert human.scores.resampler.groups == meetings
+    assert human.scores.groups.count == meetings
     assert [human.masks["corpus"][name].sum() for name in ("AMI", "FOMC", "ICSI", "board")] == sizes
 
 
@@ -84,7 +84,8 @@ def test_a_judges_text_is_placed_at_the_judges_offsets():
 
 
 def test_interval_of_first_utterance():
-    assert scored("first-utterance", "test").f1_ci == pytest.approx((48.7, 56.1), abs=0.35)
+    result = scored("first-utterance", "test")
+    assert result.f1_ci == pytest.approx((48.7, 56.2), abs=0.3)
 
 
 def test_every_squad_figure(cases):

@@ -1,14 +1,17 @@
 """The real board's site, in Chromium."""
 
 import csv
+import itertools
 import mimetypes
 import os
 import re
 import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import numpy as np
 import pytest
 import yaml
 from axe_playwright_python.sync_playwright import Axe
@@ -16,6 +19,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from conftest import unavailable
 from spokenqa import benchmarks
+from spokenqa_metrics.differences import paired_difference
+from spokenqa_metrics.uncertainty import Groups
 from support import HOSTILE, ROOT, SPOKENQA, load, opening_words, report, run, save, serve, squad_file
 
 pytestmark = pytest.mark.xdist_group("site")
@@ -141,10 +146,34 @@ def test_the_compare_page_agrees_with_the_command_under_a_sub_path(page, site):
             f"Next Speaker is ahead of First Utterance by {found['mean']:.1f}"
         )
         expect(page.locator("#result")).to_contain_text("{:+.1f} to {:+.1f}".format(*found["ci"]))
+        expect(page.locator("#result tr", has_text="F1").first).to_contain_text("<0.001")
         row = page.locator("tr", has_text="All questions")
         expect(row.locator("td")).to_have_text(
             ["2821", f"{found['mean']:+.1f}", str(found["wins"]), "", str(found["losses"])]
         )
+
+
+def test_the_pages_test_equals_pythons(page, site):
+    visit(page, site, "compare.html")
+    random = np.random.default_rng(0)
+    for count in (5, 6, 7, 12, 69, 3000):
+        group_of = np.repeat(np.arange(count), random.integers(1, 9, count) ** 2 if count < 99 else 1)
+        gaps = random.normal(2, 30, len(group_of)) + random.normal(0, 5, count)[group_of]
+        theirs = page.evaluate("(data) => spokenqa.difference(...data)", [gaps.tolist(), group_of.tolist()])
+        ours = paired_difference(gaps, 0 * gaps, Groups(list(map(str, group_of))))
+        assert list(theirs.values()) == pytest.approx([ours.mean, *ours.ci, ours.p] if ours.ci else [ours.mean])
+
+
+def test_the_verdict_agrees_with_the_rank_ranges(page, site):
+    rows = [
+        r for r in load(site / "leaderboard.json")["results"] if (r["split"], r["protocol"]) == ("test", "corrected")
+    ]
+    beaten_by = Counter()
+    for a, b in itertools.combinations([row["slug"] for row in rows], 2):
+        visit(page, site, f"compare.html?table=meeqa-test&a=meeqa.test/{a}&b=meeqa.test/{b}")
+        expect(page.locator("#status")).not_to_be_empty()
+        beaten_by[b] += bool(re.search(r"is ahead of .* F1\.$", page.locator("#status").inner_text()))
+    assert [1 + beaten_by[row["slug"]] for row in rows] == [row["rank_range"][0] for row in rows]
 
 
 def test_browsing_loads_on_demand_and_filters(page, site):

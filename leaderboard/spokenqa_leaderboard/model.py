@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from spokenqa_metrics.answers import Answer
-from spokenqa_metrics.differences import Rank, rank_ranges
+from spokenqa_metrics.differences import Rank, Ranking
 from spokenqa_metrics.scores import Scores, Slices, Summary
 from spokenqa_metrics.transcription import ErrorRate
 
@@ -92,14 +92,17 @@ class Track:
     items: Sequence[Item] | None = None
 
     @cached_property
-    def ranks(self) -> dict[str, dict[Run, Rank]]:
+    def rankings(self) -> dict[str, Ranking]:
         """By protocol. A run that was trained on the split is not ranked."""
-        runs = [run for run in self.runs if not run.trained]
-        ranks = {}
-        for protocol, human in self.human.items():
-            values = np.array([run.scores[protocol].ranking for run in runs])
-            ranks[protocol] = dict(zip(runs, rank_ranges(values, human.resampler), strict=True)) if runs else {}
-        return ranks
+        return {
+            protocol: Ranking(np.array([run.scores[protocol].ranking for run in self.ranked]), human.groups)
+            for protocol, human in self.human.items()
+            if self.ranked
+        }
+
+    @cached_property
+    def ranked(self) -> dict[Run, int]:
+        return {run: i for i, run in enumerate(run for run in self.runs if not run.trained)}
 
     @property
     def protocol(self) -> str:
@@ -112,7 +115,7 @@ class Track:
         return sorted(self.runs, key=key)
 
     def rank(self, run: Run, protocol: str | None = None) -> Rank | None:
-        return self.ranks[protocol or self.protocol].get(run)
+        return None if run.trained else self.rankings[protocol or self.protocol].ranks[self.ranked[run]]
 
     def leader(self, label: Label | None = None) -> Run | None:
         return next((run for run in self.ordered() if not run.trained and label in (None, run.label)), None)
@@ -139,7 +142,7 @@ class Table:
     key: str
     title: str
     groups: str
-    """What its intervals resample."""
+    """What its questions come in."""
     turns: bool
     """Whether its contexts are speaker turns."""
     headline: bool

@@ -38,6 +38,7 @@ def track_payloads(table: Table, track: Track) -> Iterator[tuple[str, Any]]:
     answerable = table.sample.answerable
     parts = {} if answerable.all() else {"answer": {"HasAns": answerable, "NoAns": ~answerable}}
     yield f"{track.key}/slices", _slices({**parts, **track.slices})
+    yield f"{track.key}/groups", table.sample.groups.group_of.tolist()
     for run in track.runs:
         yield f"{track.key}/scores/{run.entry.slug}", _scores(run)
     if track.items is None:
@@ -62,17 +63,10 @@ def track_payloads(table: Table, track: Track) -> Iterator[tuple[str, Any]]:
         yield f"{track.key}/answers/{run.entry.slug}", {"answers": answers, "heard": heard}
 
 
-def _scores(run: Run) -> dict[str, Any]:
-    """Resampled means are whole thousandths of a point, and per-question scores whole hundredths."""
-    scores = run.main
-    means = scores.resampler.means(np.array([scores.values[metric] for metric in scores.main_first]))
-    return {
-        "metrics": [
-            {"label": metric.label, "mean": run.overall.estimates[metric].mean, "resampled": resampled}
-            for metric, resampled in zip(scores.main_first, np.rint(1000 * means).astype(int).tolist(), strict=True)
-        ],
-        "questions": np.rint(100 * np.nan_to_num(scores.ranking)).astype(int).tolist(),
-    }
+def _scores(run: Run) -> list[list[float]]:
+    """Each question's score by each metric, with the one that ranks first."""
+    rounded = (np.nan_to_num(run.main.values[metric]).round(3).tolist() for metric in run.main.main_first)
+    return [[int(value) if value.is_integer() else value for value in values] for values in rounded]
 
 
 def _item(item: Item) -> dict[str, Any]:
@@ -119,8 +113,7 @@ def catalogue(tables: Sequence[Table]) -> list[dict[str, Any]]:
             "key": table.key,
             "title": table.title,
             "groups": table.groups,
-            "metric": table.sample.main.label,
-            "resampled": table.sample.resampler.groups > 1,
+            "metrics": [metric.label for metric in table.sample.main_first],
             "turns": table.turns,
             "perFile": QUESTIONS_A_FILE,
             "tracks": [
@@ -129,6 +122,8 @@ def catalogue(tables: Sequence[Table]) -> list[dict[str, Any]]:
                     "title": track.title,
                     "text": track.items is not None,
                     "runs": [[run.entry.slug, run.entry.name] for run in track.ordered()],
+                    "unranked": [run.entry.slug for run in track.runs if run.trained],
+                    "level": track.rankings[track.protocol].level if track.ranked else None,
                 }
                 for track in table.tracks
                 if track.runs

@@ -13,7 +13,6 @@ from spokenqa_leaderboard.model import Board, Table
 from spokenqa_leaderboard.reported import reported_rows
 from spokenqa_metrics import formatting
 from spokenqa_metrics.differences import paired_difference
-from spokenqa_metrics.resampling import RESAMPLES
 
 _STATIC = Path(__file__).with_name("static")
 
@@ -39,7 +38,6 @@ def _environment() -> Environment:
         "score_scale": charts.score_scale,
         "size_scale": charts.size_scale,
         "paired_difference": paired_difference,
-        "resamples": RESAMPLES,
     }
     return environment
 

@@ -2,11 +2,12 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from spokenqa_metrics.resampling import Interval
+from spokenqa_metrics.uncertainty import Interval
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +43,8 @@ def with_interval(value: float | None, interval: Interval | None, digits: int = 
 
 
 def p_value(p: float | None) -> str:
-    return figure(p, 3)
+    """Rounded down, so that 0.0496 does not read as a difference that missed 0.05."""
+    return "<0.001" if p is not None and p < 0.001 else figure(p and math.floor(1000 * p + 1e-9) / 1000, 3)
 
 
 def to_csv(header: Sequence[str], rows: Rows) -> str:

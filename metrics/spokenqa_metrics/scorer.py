@@ -72,6 +72,8 @@ class Scorer(ABC, Generic[Form]):
         judges = self.judges
         if len(judges) < 2:
             return None
+        if judges.count(judges[0]) == len(judges):
+            return self.compare(judges[0], judges[0])
         best = [self._against(own, judges[:i] + judges[i + 1 :], max) for i, own in enumerate(judges)]
         return tuple([sum(marks) / len(judges) for marks in zip(*best, strict=True)])
 

@@ -6,13 +6,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from spokenqa_metrics.answers import Answer
-from spokenqa_metrics.resampling import Floats, Interval, Resampler
 from spokenqa_metrics.scorer import Marks, Metric, Scorer, is_answerable
+from spokenqa_metrics.uncertainty import GROUPS_FOR_A_MEAN, Floats, Groups, Interval, Mask, Sample
 
-Mask = NDArray[np.bool_]
 Slices = Mapping[str, Mapping[str, Mask]]
 """For each way of slicing the questions, the questions that have each value."""
 
@@ -30,11 +28,13 @@ class Summary:
 
     total: int
     estimates: Mapping[Metric, Estimate]
+    withheld: str | None = None
+    """Why there are no intervals."""
 
     def to_dict(self) -> dict[str, Any]:
         means = {metric.key: estimate.mean for metric, estimate in self.estimates.items()}
         intervals = {f"{metric.key}_ci": estimate.ci for metric, estimate in self.estimates.items()}
-        return {**means, "total": self.total, **intervals}
+        return {**means, "total": self.total, **intervals} | ({"withheld": self.withheld} if self.withheld else {})
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name not in self.to_dict():
@@ -50,7 +50,7 @@ class Scores:
     main: Metric
     """The metric that ranks."""
     answerable: Mask
-    resampler: Resampler
+    groups: Groups
     unplaced: Mask
     zero_in_parts: bool = False
 
@@ -66,25 +66,29 @@ class Scores:
     def main_first(self) -> list[Metric]:
         return list(dict.fromkeys([self.main, *self.values]))
 
-    def summarise(self, masks: Sequence[Mask], fill: float = np.nan) -> list[Summary]:
-        filled = np.nan_to_num(np.array(list(self.values.values())), nan=fill)
-        rows = np.concatenate([np.where(mask, filled, np.nan) for mask in masks])
-        kept = [row[~np.isnan(row)] for row in rows]
-        means = [float(row.mean()) if len(row) else None for row in kept]
-        estimates = map(Estimate, means, self.resampler.intervals(rows))
-        return [Summary(len(row), {metric: next(estimates) for metric in self.values}) for row in kept[:: len(filled)]]
+    def summarise(self, mask: Mask, zero_if_unscored: bool = False) -> Summary:
+        sample = Sample(self.groups, mask if zero_if_unscored else mask & ~np.isnan(self.ranking))
+        if not sample.size:
+            return Summary(0, dict.fromkeys(self.values, Estimate(None, None)))
+        estimates, withheld = {}, sample.withheld(GROUPS_FOR_A_MEAN)
+        for metric, values in self.values.items():
+            filled = np.nan_to_num(values) if zero_if_unscored else values
+            estimates[metric] = Estimate(
+                sample.mean(filled), None if withheld else sample.interval(filled, (0.0, 100.0))
+            )
+        return Summary(sample.size, estimates, withheld)
 
     @cached_property
     def parts(self) -> dict[str, Summary]:
         """The summaries of All, HasAns and NoAns."""
-        (overall,) = self.summarise([np.ones_like(self.answerable)])
-        has, no = self.summarise([self.answerable, ~self.answerable], 0 if self.zero_in_parts else np.nan)
-        return {"All": overall, "HasAns": has, "NoAns": no}
+        return {
+            "All": self.summarise(np.ones_like(self.answerable)),
+            "HasAns": self.summarise(self.answerable, self.zero_in_parts),
+            "NoAns": self.summarise(~self.answerable, self.zero_in_parts),
+        }
 
     def by_slice(self, slices: Slices) -> dict[str, dict[str, Summary]]:
-        return {
-            name: dict(zip(masks, self.summarise(list(masks.values())), strict=True)) for name, masks in slices.items()
-        }
+        return {name: {value: self.summarise(mask) for value, mask in masks.items()} for name, masks in slices.items()}
 
     def squad_keys(self) -> dict[str, Any]:
         """The summaries under the SQuAD 2.0 script's keys: `f1`, `HasAns_f1` and so on."""
@@ -103,11 +107,11 @@ class AnswerKey:
         protocol: type[Scorer[Any]],
         contexts: Sequence[str],
         judges: Sequence[Sequence[Answer]],
-        resampler: Resampler,
+        groups: Groups,
     ) -> None:
         self.scorers = [protocol(context, gold) for context, gold in zip(contexts, judges, strict=True)]
         self.answerable = np.array([is_answerable(gold) for gold in judges])
-        self.protocol, self.resampler = protocol, resampler
+        self.protocol, self.groups = protocol, groups
 
     def score(self, answers: Sequence[Answer | None]) -> Scores:
         """None is a missing prediction. It scores 0, also where there is no answer."""
@@ -129,7 +133,7 @@ class AnswerKey:
             values=dict(zip(self.protocol.metrics, 100 * np.array(marks, dtype=float).T, strict=True)),
             main=self.protocol.main,
             answerable=self.answerable,
-            resampler=self.resampler,
+            groups=self.groups,
             unplaced=unplaced,
         )
 

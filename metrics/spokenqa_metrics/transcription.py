@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spokenqa_metrics.resampling import Floats, Interval, Resampler, interval
-from spokenqa_metrics.scores import Mask, slice_masks
+from spokenqa_metrics.scores import slice_masks
 from spokenqa_metrics.squad import normalise
+from spokenqa_metrics.uncertainty import GROUPS_FOR_A_MEAN, Floats, Groups, Interval, Mask, Sample
 
 QUESTION_TYPES = ("who", "what", "where", "when", "why", "how")
 WER_BANDS = ("0", "up to 0.2", "0.2 to 0.4", "0.4 to 0.6", "over 0.6")
@@ -29,7 +29,7 @@ def similarity_slices(cosines: Sequence[float]) -> dict[str, Mask]:
     return slice_masks(["similar" if cosine > SIMILAR_ABOVE else "dissimilar" for cosine in cosines], ["similar"])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ErrorRate:
     """`wer_mean` averages per-question rates, as the HeySQuAD paper does. `wer_pooled` is the usual WER."""
 
@@ -38,6 +38,8 @@ class ErrorRate:
     wer_pooled: float
     wer_mean_ci: Interval | None
     wer_pooled_ci: Interval | None
+    withheld: str | None
+    """Why there are no intervals."""
 
 
 class WordErrors:
@@ -66,9 +68,15 @@ class WordErrors:
         """Each band holds its upper edge."""
         return slice_masks([WER_BANDS[i] for i in np.searchsorted([0, 0.2, 0.4, 0.6], self.rates)], WER_BANDS)
 
-    def summarise(self, resampler: Resampler, mask: Mask | None = None) -> ErrorRate:
-        rows = np.where(True if mask is None else mask, [self.rates, self.errors, self.words], np.nan)
-        rate, errors, words = np.nanmean(rows, axis=1).tolist()
-        mean_ci = resampler.intervals(rows[:1])[0]
-        pooled_ci = interval(np.divide(*resampler.means(rows[1:]))) if mean_ci else None
-        return ErrorRate(int((~np.isnan(rows[0])).sum()), rate, errors / words, mean_ci, pooled_ci)
+    def summarise(self, groups: Groups, mask: Mask | None = None) -> ErrorRate:
+        kept = np.ones(len(self.rates), dtype=bool) if mask is None else mask
+        plain, by_length = Sample(groups, kept, scale=1), Sample(groups, kept, weights=self.words, scale=1)
+        withheld = plain.withheld(GROUPS_FOR_A_MEAN)
+        return ErrorRate(
+            total=plain.size,
+            wer_mean=plain.mean(self.rates),
+            wer_pooled=by_length.mean(self.rates),
+            wer_mean_ci=None if withheld else plain.interval(self.rates, bounds=(0.0, np.inf)),
+            wer_pooled_ci=None if withheld else by_length.interval(self.rates, bounds=(0.0, np.inf)),
+            withheld=withheld,
+        )

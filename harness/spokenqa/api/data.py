@@ -40,7 +40,7 @@ def narrow(gold: Gold, *, ids: Ids | None, limit: int | None) -> Gold:
     if limit is not None and limit < 1:
         raise InputError("--limit must be at least 1.")
     gold = gold.subset(None if ids is None else read_ids(ids))
-    return gold.subset(list(gold.by_id)[:limit]) if limit else gold
+    return gold.sample(limit) if limit else gold
 
 
 def questions(

@@ -42,10 +42,10 @@ def score(
     another form is read as what it says it is.
     """
     found, subset = find_benchmark(benchmark, split), None if ids is None else read_ids(ids)
-    if isinstance(predictions, str) and (Path(predictions).is_dir() or not Path(predictions).exists()):
+    if isinstance(predictions, str) and not _is_file(predictions):
         from spokenqa.board.lookup import named_predictions
 
-        read = named_predictions(predictions, Path(submissions), found, split, ids=subset)
+        read = named_predictions(predictions, Path(submissions), found, split, representation, ids=subset)
     else:
         read = read_predictions(
             predictions, found, split, representation, ids=subset, transcripts=transcripts, any_input=any_input
@@ -56,6 +56,11 @@ def score(
 
         return replace(result, cosines=cosines(result.gold.typed, result.heard))
     return result
+
+
+def _is_file(name: str) -> bool:
+    """Pipes count."""
+    return Path(name).exists() and not Path(name).is_dir()
 
 
 def human(
@@ -76,12 +81,21 @@ def compare(results: Mapping[str, Result]) -> Comparison:
     return Comparison(results)
 
 
-def score_each(benchmark: PathLike, names: Sequence[str], split: str, **options: Any) -> dict[str, Result]:
-    """The results that `compare` is given by name. `options` are those of `score`."""
-    found, results = find_benchmark(benchmark, split), dict[str, Result]()
+def score_each(
+    benchmark: PathLike, names: Sequence[str], split: str, representation: str | None, **options: Any
+) -> dict[str, Result]:
+    """The results that `compare` is given by name. Entries and baselines follow the first file's representation."""
+    found = find_benchmark(benchmark, split)
+
+    def scored(name: str) -> Result:
+        return score(found, name, split, representation=representation, any_input=True, **options)
+
+    files = {name: scored(name) for name in names if _is_file(name)}
+    representation = next((result.gold.representation for result in files.values()), representation)
+    results: dict[str, Result] = {}
     for name in names:
         unique = f"{name} ({len(results) + 1})" if name in results else name
-        results[unique] = score(found, name, split, any_input=True, **options)
+        results[unique] = files.get(name) or scored(name)
     return results
 
 

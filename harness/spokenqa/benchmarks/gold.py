@@ -1,5 +1,6 @@
 """One split of a benchmark, loaded."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -52,6 +53,24 @@ class Gold:
         if not self.benchmark.input.spoken:
             raise InputError(f"{self.benchmark.name} has no spoken questions. Use a HeySQuAD benchmark.")
 
+    def same_answers(self, other: "Gold") -> bool:
+        """Whether the same prediction scores the same against both. How the questions are put may differ."""
+        ours, theirs = ([(q.id, q.context, q.group, q.judges) for q in gold.questions] for gold in (self, other))
+        return self.task is other.task and ours == theirs
+
+    def sample(self, size: int) -> "Gold":
+        """A fixed sample in which each meeting or passage has its share. A larger sample holds every smaller one."""
+        members: defaultdict[str, list[str]] = defaultdict(list)
+        for question in sorted(self.questions, key=lambda question: _chance(question.id)):
+            members[question.group].append(question.id)
+        # A group's questions take evenly spaced turns, from a start of its own.
+        turns = {
+            key: (i + _chance(f"group {group}")) / len(ids)
+            for group, ids in members.items()
+            for i, key in enumerate(ids)
+        }
+        return self.subset(sorted(turns, key=turns.__getitem__)[:size])
+
     def subset(self, ids: Collection[str] | None) -> "Gold":
         if ids is None:
             return self
@@ -63,3 +82,8 @@ class Gold:
         if len(wanted) == len(whole.questions):
             return whole
         return replace(whole, questions=[q for q in whole.questions if q.id in wanted], whole=whole)
+
+
+def _chance(name: str) -> float:
+    """From 0 to 1, and the same in every release of Python."""
+    return int(fingerprint(name)[:12], 16) / 16**12

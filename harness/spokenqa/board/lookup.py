@@ -14,11 +14,17 @@ from spokenqa.systems.baselines import baseline_names, baseline_predictions
 
 
 def named_predictions(
-    name: str, folder: Path, benchmark: Benchmark, split: str, *, ids: Collection[str] | None
+    name: str,
+    folder: Path,
+    benchmark: Benchmark,
+    split: str,
+    representation: str | None,
+    *,
+    ids: Collection[str] | None,
 ) -> Predictions:
     """`slug@benchmark` takes another of an entry's inputs."""
     slug, _, other = name.partition("@")
-    gold = benchmarks.load(other or benchmark, split).subset(ids)
+    gold = benchmarks.load(other or benchmark, split, representation).subset(ids)
     if slug in baseline_names():
         return baseline_predictions(slug, gold)
     if not (folder / slug / schema.FILE).is_file():
@@ -27,4 +33,4 @@ def named_predictions(
     entry = load_entry(folder, slug, only=[f"{gold.benchmark.name}.{gold.split}"])
     if entry.faults or not entry.results or not (predictions := entry.results[0].predictions):
         raise InputError(entry.faults[0] if entry.faults else f"The entry {slug} has no predictions for {gold}.")
-    return replace(predictions, gold=gold, name=name)
+    return replace(predictions.stored_for(gold), name=name)

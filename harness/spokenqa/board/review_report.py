@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from spokenqa.board.ranking import RankedResult
 from spokenqa.results.comparison_report import signed_gap
-from spokenqa.results.report import Report, Table, score_cells, score_columns
+from spokenqa.results.report import Report, Table, score_cells, score_columns, withheld_notes
 from spokenqa_metrics.formatting import code, p_value, to_markdown
 
 if TYPE_CHECKING:
@@ -34,9 +34,14 @@ def _row(ranked: RankedResult, text: Callable[[str], str]) -> list[str]:
     return [text(ranked.result.slug), track, *score_cells(scored.scores.parts["All"])[1:], place, against]
 
 
+def _notes(review: "Review") -> list[str]:
+    reasons = (ranked.gap.withheld for ranked in review.ranks if ranked.gap)
+    return [*withheld_notes("A p-value, with its interval,", reasons), *review.notes]
+
+
 def review_report(review: "Review") -> Report:
     report: Report = [*_tables(review.ranks, str), ""] if review.ranks else []
-    for title, lines in (("Note", review.notes), ("For the maintainers", review.flags), ("Fault", review.faults)):
+    for title, lines in (("Note", _notes(review)), ("For the maintainers", review.flags), ("Fault", review.faults)):
         report += [f"{title}: {line}" for line in lines]
     return report
 
@@ -59,5 +64,5 @@ def review_markdown(review: "Review", warnings: Sequence[str], commit: str) -> s
         lines += [f"{code(signature)}  " for signature in dict.fromkeys(r.result.scored.signature for r in ranks)] + [
             ""
         ]
-    lines += _listed("**For the maintainers to look at**", review.flags) + _listed("Notes", review.notes)
+    lines += _listed("**For the maintainers to look at**", review.flags) + _listed("Notes", _notes(review))
     return "\n".join([*lines, f"Computed for {code(commit[:12])} by the default branch's code.", ""])

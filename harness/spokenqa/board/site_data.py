@@ -34,7 +34,7 @@ def _run(entry: Entry, result: Result, text: bool, **about: Any) -> Run:
         scores={other.protocol: other.scores for other in results},
         signatures={other.protocol: other.signature for other in results},
         slices=result.masks,
-        wer=errors.summarise(result.scores.resampler) if errors else None,
+        wer=errors.summarise(result.scores.groups) if errors else None,
         answers=[predictions.answers.get(key) if predictions else None for key in gold.by_id] if text else None,
         heard=result.heard if text else None,
         **about,

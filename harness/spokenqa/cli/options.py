@@ -30,7 +30,9 @@ split = click.option("--split", default="dev", help="dev or test.")
 representation = click.option("--representation", help="MeeQA only: k1 (the default), k0, k2 or original.")
 protocol = click.option("--protocol", help="MeeQA: corrected (the default) or paper. HeySQuAD: squad or n-1.")
 ids = click.option("--ids", type=FILE, help="Only the questions whose ids this file lists.")
-limit = click.option("--limit", type=COUNT, help="Only the first N questions.")
+limit = click.option(
+    "--limit", type=COUNT, help="Only N questions: a fixed sample, spread over the meetings or passages."
+)
 output = click.option("-o", "--output", type=FILE, required=True, help="The file to write.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 allow_missing = click.option("--allow-missing", is_flag=True, help="Score each missing prediction 0.")

@@ -67,6 +67,7 @@ class Predictions:
         answers = {
             key: target.task.store(answer, self.gold.by_id[key].context, target.by_id[key].context)
             for key, answer in self.answers.items()
+            if key in target.by_id
         }
         return replace(self, gold=target, answers=answers, ignored=0)
 

@@ -11,9 +11,9 @@ from spokenqa.common.errors import InputError
 from spokenqa.results.comparison_report import comparison_report
 from spokenqa.results.report import Report, Reported
 from spokenqa.results.result import Result
-from spokenqa_metrics.differences import Difference, holm, paired_difference, rank_ranges
+from spokenqa_metrics.differences import Difference, Ranking, paired_difference
 from spokenqa_metrics.scorer import Metric
-from spokenqa_metrics.scores import Slices
+from spokenqa_metrics.uncertainty import Mask
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,39 +67,38 @@ class Comparison(Reported):
                     f"{name} was scored on other questions or by another protocol than {next(iter(results))} "
                     f"({result.signature} against {first.signature}). Choose common questions with --ids."
                 )
+            if not result.gold.same_answers(first.gold):
+                raise InputError(
+                    f"{name} and {next(iter(results))} were scored against different gold texts or answers "
+                    f"({result.signature} against {first.signature}). Score both against one."
+                )
             if result.predictions is None:
                 raise InputError("Human scores cannot be paired with a system's: some questions have none.")
-        self.resampler, self.main = first.scores.resampler, first.scores.main
-        ranks = rank_ranges(np.array([result.scores.ranking for result in results.values()]), self.resampler)
-        self.ranks = dict(zip(results, ranks, strict=True))
-        names = list(combinations(results, 2))
-        gaps = [
-            paired_difference(results[a].scores.ranking, results[b].scores.ranking, self.resampler) for a, b in names
-        ]
-        adjusted = holm([1.0 if gap.p is None else gap.p for gap in gaps])
+        self.groups, self.main = first.scores.groups, first.scores.main
+        ranking = Ranking(np.array([result.scores.ranking for result in results.values()]), self.groups)
+        self.ranks = dict(zip(results, ranking.ranks, strict=True))
         self.pairs = [
-            self._pair(a, b, None if gap.p is None else p) for (a, b), gap, p in zip(names, gaps, adjusted, strict=True)
+            self._pair(a, b, p_holm=float(ranking.p_holm[i, j]))
+            for (i, a), (j, b) in combinations(enumerate(results), 2)
         ]
 
     def report(self) -> Report:
         return comparison_report(self)
 
-    def _pair(self, a: str, b: str, p_holm: float | None) -> Pair:
+    def _pair(self, a: str, b: str, p_holm: float) -> Pair:
         ours, theirs = self.results[a], self.results[b]
         answerable = ours.scores.answerable
-        # Slices by transcription quality are those of the first of the two that has them.
-        masks: Slices = {**theirs.masks, **ours.masks}
         parts = {"HasAns": answerable, "NoAns": ~answerable} if 0 < answerable.sum() < len(answerable) else {}
-        parts |= {f"{name}={value}": mask for name, values in masks.items() for value, mask in values.items()}
+        parts |= _slices({a: ours, b: theirs})
         slices = {
-            name: paired_difference(ours.scores.ranking, theirs.scores.ranking, self.resampler, mask)
+            name: paired_difference(ours.scores.ranking, theirs.scores.ranking, self.groups, mask)
             for name, mask in parts.items()
         }
         differences = {
-            metric: paired_difference(ours.scores.values[metric], theirs.scores.values[metric], self.resampler)
+            metric: paired_difference(ours.scores.values[metric], theirs.scores.values[metric], self.groups)
             for metric in ours.scores.main_first
         }
-        return Pair(a, b, differences, p_holm=p_holm, slices=slices)
+        return Pair(a, b, differences, p_holm=None if differences[self.main].withheld else p_holm, slices=slices)
 
     def to_dict(self) -> dict[str, Any]:
         """What `compare --json` prints."""
@@ -132,7 +131,23 @@ class Comparison(Reported):
                 "p_holm": pair.p_holm if name == "All" else None,
                 "wins": gap.wins,
                 "losses": gap.losses,
+                "withheld": gap.withheld,
             }
             for pair in self.pairs
             for name, gap in {"All": pair.main, **pair.slices}.items()
         )
+
+
+def _slices(pair: Mapping[str, Result]) -> dict[str, Mask]:
+    """A way of slicing that the two do not share, as by each one's own transcripts, says whose it is."""
+    slices: dict[str, Mask] = {}
+    for system, result in sorted(pair.items()):
+        for name, masks in result.masks.items():
+            shared = all(_same(masks, other.masks.get(name, {})) for other in pair.values())
+            title = name if shared else f"{name} of {system}"
+            slices |= {f"{title}={value}": mask for value, mask in masks.items()}
+    return slices
+
+
+def _same(ours: Mapping[str, Mask], theirs: Mapping[str, Mask]) -> bool:
+    return ours.keys() == theirs.keys() and all(np.array_equal(ours[value], theirs[value]) for value in ours)

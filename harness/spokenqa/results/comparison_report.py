@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from spokenqa.results.report import Report, Table, score_cells, score_columns
+from spokenqa.results.report import Report, Table, score_cells, score_columns, withheld_notes
 from spokenqa_metrics.differences import Difference
 from spokenqa_metrics.formatting import code, frame_to_csv, p_value, to_latex, to_markdown, with_interval
 
@@ -36,7 +36,7 @@ def _tables(comparison: "Comparison", text: Callable[[str], str]) -> list[Table]
     for pair in comparison.pairs[:_MAX_PAIRS_SLICED]:
         parts = {name: pair.slices[name] for name in ("HasAns", "NoAns") if name in pair.slices}
         rows = [
-            [name, f"{gap.total:,}", signed_gap(gap), p_value(gap.p), f"{gap.wins:,}", f"{gap.losses:,}"]
+            [text(name), f"{gap.total:,}", signed_gap(gap), p_value(gap.p), f"{gap.wins:,}", f"{gap.losses:,}"]
             for name, gap in (parts | dict(pair.largest(_SLICES))).items()
         ]
         title = f"Where {text(pair.a)} and {text(pair.b)} differ most"
@@ -49,13 +49,20 @@ def _signatures(comparison: "Comparison") -> list[str]:
 
 
 def comparison_report(comparison: "Comparison") -> Report:
-    groups = next(iter(comparison.results.values())).gold.task.groups
+    return [*_tables(comparison, str), "", *_notes(comparison), *_signatures(comparison)]
+
+
+def _notes(comparison: "Comparison") -> list[str]:
+    groups, pair = comparison.groups, comparison.pairs[0]
+    withheld = withheld_notes(
+        "A p-value, with its interval,", (gap.withheld for gap in (pair.main, *pair.slices.values()))
+    )
+    if pair.main.withheld:
+        return withheld
     return [
-        *_tables(comparison, str),
-        "",
-        f"Paired over resamples of {comparison.resampler.groups:,} {groups}, not training seeds.",
-        "The p-values of slices are not corrected for their number.",
-        *_signatures(comparison),
+        f"Paired over {groups.count:,} {groups.kind}, not training seeds. Rank ranges follow p (Holm).",
+        "Intervals and p are for one pair alone, and slices are not corrected for their number.",
+        *withheld,
     ]
 
 
@@ -64,6 +71,12 @@ def export_comparison(comparison: "Comparison", style: str) -> str:
         return frame_to_csv(comparison.to_pandas())
     if style == "latex":
         tables = [to_latex(table.header, table.rows) for table in _tables(comparison, str)]
-        return "\n".join(tables) + "".join(f"% {signature}\n" for signature in _signatures(comparison))
+        return "\n".join(tables) + "".join(f"% {line}\n" for line in [*_notes(comparison), *_signatures(comparison)])
     tables = [to_markdown(table.header, table.rows) for table in _tables(comparison, code)]
-    return "\n".join([*tables, *(code(signature) + "\n" for signature in _signatures(comparison))])
+    return "\n".join(
+        [
+            *tables,
+            " ".join(_notes(comparison)) + "\n",
+            *(code(signature) + "\n" for signature in _signatures(comparison)),
+        ]
+    )

@@ -7,9 +7,9 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 from spokenqa.benchmarks.gold import Gold
-from spokenqa_metrics.resampling import Resampler
 from spokenqa_metrics.scores import AnswerKey, Slices
 from spokenqa_metrics.transcription import WordErrors, similarity_slices
+from spokenqa_metrics.uncertainty import Groups
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -29,14 +29,14 @@ def _per_gold(function: Callable[Concatenate[Gold, P], T]) -> Callable[Concatena
 
 
 @_per_gold
-def resampler(gold: Gold) -> Resampler:
-    return Resampler([question.group for question in gold.questions])
+def groups(gold: Gold) -> Groups:
+    return Groups([question.group for question in gold.questions], kind=gold.task.groups)
 
 
 @_per_gold
 def answer_key(gold: Gold, protocol: str, /) -> AnswerKey:
     contexts, judges = [q.context for q in gold.questions], [q.judges for q in gold.questions]
-    return AnswerKey(gold.task.protocols[protocol], contexts, judges, resampler(gold))
+    return AnswerKey(gold.task.protocols[protocol], contexts, judges, groups(gold))
 
 
 @_per_gold

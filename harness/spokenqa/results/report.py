@@ -49,6 +49,10 @@ def score_cells(summary: Summary) -> list[str]:
     return [f"{summary.total:,}", *(with_interval(*estimate) for estimate in summary.estimates.values())]
 
 
+def withheld_notes(figures: str, reasons: Iterable[str | None]) -> list[str]:
+    return [f"{figures} is withheld where none is shown: {reason}." for reason in dict.fromkeys(reasons) if reason]
+
+
 def as_text(report: Report, bold: Callable[[str], str] = str) -> str:
     """Nothing is wrapped or cut, so a table survives a pipe or a narrow terminal."""
     lines = []

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from spokenqa.benchmarks import own
-from spokenqa.results.report import Headline, Report, Table, score_cells, score_columns
+from spokenqa.results.report import Headline, Report, Table, score_cells, score_columns, withheld_notes
 from spokenqa_metrics.formatting import with_interval
 
 if TYPE_CHECKING:
@@ -18,14 +18,19 @@ def score_report(result: "Result", slices: bool) -> Report:
         Headline("   ".join(f"{metric.label} {with_interval(*overall[metric])}" for metric in scores.main_first)),
         Table(["Protocol", "", *columns], _part_rows(result), text_columns=2),
     ]
+    summaries = list(scores.parts.values())
     if slices:
+        summaries += [summary for values in result.slices.values() for summary in values.values()]
         rows = [
             [name if i == 0 else "", value, *score_cells(summary)]
             for name, values in result.slices.items()
             for i, (value, summary) in enumerate(values.items())
         ]
         report.append(Table(["Slice", "", *columns], rows, text_columns=2))
-    report += ["", f"Intervals resample {scores.resampler.groups:,} {gold.task.groups}, not training seeds."]
+    report.append("")
+    if scores.groups.known:
+        report.append(f"Intervals cover the choice of {scores.groups.count:,} {gold.task.groups}, not training seeds.")
+    report += withheld_notes("An interval", (summary.withheld for summary in summaries))
     if result.predictions:
         unplaced = f"Unplaced: {result.unplaced:,}. " if gold.task.align else ""
         report.append(f"{unplaced}Missing, scored 0: {result.missing:,}. Other ids ignored: {result.ignored:,}.")

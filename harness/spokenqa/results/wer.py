@@ -5,8 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.results.per_gold import resampler
-from spokenqa.results.report import Report, Reported, Table
+from spokenqa.results.per_gold import groups
+from spokenqa.results.report import Report, Reported, Table, withheld_notes
 from spokenqa_metrics.formatting import with_interval
 from spokenqa_metrics.transcription import WordErrors, question_types
 
@@ -16,11 +16,11 @@ class WordErrorRates(Reported):
 
     def __init__(self, gold: Gold, heard: Sequence[str], name: str) -> None:
         errors = WordErrors(gold.typed, heard)
-        self.title, self.overall = f"{gold}: {name}", errors.summarise(resampler(gold))
+        self.title, self.overall = f"{gold}: {name}", errors.summarise(groups(gold))
         self.total, self.wer_mean, self.wer_pooled = self.overall.total, self.overall.wer_mean, self.overall.wer_pooled
         self.wer_mean_ci, self.wer_pooled_ci = self.overall.wer_mean_ci, self.overall.wer_pooled_ci
         self.by_transcript_type, self.by_typed_type = (
-            {kind: errors.summarise(resampler(gold), mask) for kind, mask in question_types(texts).items()}
+            {kind: errors.summarise(groups(gold), mask) for kind, mask in question_types(texts).items()}
             for texts in (heard, gold.typed)
         )
         self.substitutions = [
@@ -52,5 +52,6 @@ class WordErrorRates(Reported):
             Table(["Type", "Questions", "Mean WER (95% interval)", "Pooled WER (95% interval)"], rows),
             "",
             "The mean averages each question's WER, as the paper does. Types are the transcript's.",
+            *withheld_notes("An interval", (rate.withheld for rate in self.by_transcript_type.values())),
             *([Table(["Said", "Heard", "Times"], swaps, text_columns=2)] if swaps else []),
         ]

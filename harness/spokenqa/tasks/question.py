@@ -15,7 +15,7 @@ class Question(msgspec.Struct, gc=False):
     question: str
     context: str
     group: str
-    """The meeting or passage. Intervals resample these."""
+    """The meeting or passage. Intervals treat these as the unit. It is empty if the file does not say."""
     judges: tuple[GoldAnswer, ...]
     labels: dict[str, str] = {}
 

@@ -6,7 +6,7 @@
   const form = document.getElementById("choose");
   const part = (id) => document.getElementById(id);
   const PAGE = 12;
-  const RIGHT = 5000; // Per-question scores come in hundredths.
+  const RIGHT = 50;
   const MARKER = /&\s+SPEAKER_(\d+):/gi;
   const ONE = { "": ["Anyone", () => true], a: ["A is right", (a) => a], "not-a": ["A is wrong", (a) => !a] };
   const TWO = {
@@ -60,7 +60,7 @@
       asked,
       element("dl", { class: "facts" },
         item.judges.length ? item.judges.map((answer, i) => fact(`Judge ${i + 1}`, quoted(item.context, answer), "gold")) : fact("Judges", quoted("", [])),
-        systems.map(({ name, answer, score }, s) => fact(`${name}, ${board.metric} ${(score / 100).toFixed(0)}`, quoted(item.context, answer), `by-${"ab"[s]}`))),
+        systems.map(({ name, answer, score }, s) => fact(`${name}, ${board.metrics[0]} ${score.toFixed(0)}`, quoted(item.context, answer), `by-${"ab"[s]}`))),
       element("div", { class: "context", tabindex: "0", role: "group", "aria-label": "Context" },
         marked(item.context, board.turns, item.judges, systems.map((system) => system.answer))),
     ];
@@ -80,7 +80,7 @@
       ...slugs.map(async (slug) => ({
         name: new Map(track.runs).get(slug),
         ...(await load(`${key}/answers/${slug}`)),
-        scores: (await load(`${key}/scores/${slug}`)).questions,
+        scores: (await load(`${key}/scores/${slug}`))[0],
       })),
     ]);
     return { track, questions, slices: sliceValues(slices), systems };

@@ -1,0 +1,77 @@
+"""How far a mean could move with other meetings or passages: a leave-one-group-out jackknife with Student's t."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spokenqa_metrics.student import MAX_FREEDOM, critical_t, two_sided_p
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Interval = tuple[float, float]
+
+LEVEL = 0.05
+GROUPS_FOR_A_MEAN = 2
+GROUPS_FOR_A_DIFFERENCE = 6
+"""G groups can never justify a p-value below 2^(1−G), so fewer could not show any difference."""
+
+
+class Groups:
+    """The meeting or passage of each question. One empty name makes them all unknown."""
+
+    def __init__(self, names: Sequence[str], kind: str = "groups") -> None:
+        number = {name: i for i, name in enumerate(sorted(set(names)))}
+        self.group_of = np.array([number[name] for name in names], dtype=np.intp)
+        self.count, self.kind, self.known = len(number), kind, "" not in number
+
+
+class Sample:
+    """Some of the questions, and the standard error of any mean over them."""
+
+    def __init__(self, groups: Groups, kept: Mask, weights: Floats | None = None, scale: float = 100) -> None:
+        """`scale` is how far one question's score can move."""
+        self.groups, self.kept, self.scale, self.size = groups, kept, scale, int(kept.sum())
+        self.weights = np.ones(self.size) if weights is None else weights[kept]
+        self.group_of = groups.group_of[kept]
+        self.group_weights = np.bincount(self.group_of, self.weights)
+        self.count = int(np.count_nonzero(self.group_weights))
+
+    def withheld(self, needed: int) -> str | None:
+        """Why these questions cannot give a figure that takes so many groups."""
+        if not self.groups.known:
+            return f"the gold file does not name the questions' {self.groups.kind}"
+        return f"it takes at least {needed} {self.groups.kind}" if 0 < self.count < needed else None
+
+    @property
+    def freedom(self) -> int:
+        """Groups of unequal size count as fewer (Kish's effective number)."""
+        effective = self.weights.sum() ** 2 / np.square(self.group_weights).sum()
+        return min(max(1, int(effective - 0.5)), MAX_FREEDOM)
+
+    def mean(self, values: Floats) -> float:
+        return float((values[self.kept] * self.weights).sum() / self.weights.sum())
+
+    def residuals(self, values: Floats) -> tuple[Floats, Floats]:
+        """By group and by question. Each one's sum of squares estimates the variance of the mean."""
+        total, present = self.weights.sum(), self.group_weights > 0
+        centred = (values[self.kept] - self.mean(values)) * self.weights
+        left_out = np.bincount(self.group_of, centred)[present] / (total - self.group_weights[present])
+        by_group = (left_out - left_out.mean()) * np.sqrt(1 - 1 / self.count)
+        return by_group, centred / (total * np.sqrt(1 - 1 / self.size))
+
+    def error(self, by_group: Any, by_question: Any) -> Any:
+        """The standard error, from the two variances. A few groups can agree by chance, so it is never below that
+        of independent questions. A rare outcome can be missed, so it allows for two more questions at an extreme."""
+        return np.sqrt(np.maximum(by_group, by_question) + 2 * (self.scale / self.size) ** 2)
+
+    def standard_error(self, values: Floats) -> float:
+        return float(self.error(*(np.square(part).sum() for part in self.residuals(values))))
+
+    def interval(self, values: Floats, bounds: Interval) -> Interval:
+        mean, margin = self.mean(values), critical_t(self.freedom, LEVEL) * self.standard_error(values)
+        return max(mean - margin, bounds[0]), min(mean + margin, bounds[1])
+
+    def p_value(self, t: Any) -> Any:
+        return np.maximum(two_sided_p(t, self.freedom), 2.0 ** (1 - self.count))
