@@ -16,6 +16,7 @@ from spokenqa.cli import cli
 from spokenqa_metrics.answers import answer_text
 
 ROOT = Path(__file__).parent.parent
+FILES = ROOT / "tests/files"
 SPOKENQA = [sys.executable, "-m", "spokenqa"]
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
 ROBERTA = "deepset/roberta-base-squad2"
@@ -92,6 +93,10 @@ def kill_when(arguments, ready, seconds=120):
     finally:
         process.kill()
         process.communicate()
+
+
+def completion(text, **choice):
+    return 200, {"choices": [{"index": 0, "message": {"role": "assistant", "content": text}, **choice}]}
 
 
 def journal_has_results(output):

@@ -24,11 +24,15 @@ def blocks(page, *languages):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name)
 def test_quick_examples_run(page, data):
     shutil.copytree(ROOT / "submissions", "submissions")
+    shutil.copy(ROOT / ".gitignore", ".")
+    subprocess.run(["git", "init", "-q"], check=True)
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, code in blocks(page, "sh", "python"):
         command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
         done = subprocess.run(command, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL)
         assert done.returncode == 0, code + done.stderr
+    added = subprocess.run(["git", "ls-files", "-o", "--exclude-standard"], capture_output=True, text=True, check=True)
+    assert not [name for name in added.stdout.splitlines() if re.search(rb"SPEAKER_\d", Path(name).read_bytes())]
 
 
 def test_slow_examples_parse():

@@ -84,7 +84,9 @@ def limited(kind, limit, *arguments):
 
 def test_a_write_that_fails_keeps_the_old_file():
     save("q.jsonl", "old")
-    assert "Cannot write q.jsonl" in limited(resource.RLIMIT_FSIZE, 100, "export", "sample-typed", "-o", "q.jsonl")
+    assert "Cannot write q.jsonl: File too large" in limited(
+        resource.RLIMIT_FSIZE, 100, "export", "sample-typed", "-o", "q.jsonl", "--overwrite"
+    )
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"q.jsonl": "old"}
     command = ["run", "sample-meetings", "first-utterance", "-o", "p.json"]
     limited(resource.RLIMIT_FSIZE, 100, *command)

@@ -1,3 +1,9 @@
+import asyncio
+import contextlib
+import shutil
+import signal
+import socket
+import subprocess
 import threading
 import time
 from collections import Counter
@@ -5,18 +11,17 @@ from pathlib import Path
 
 import pytest
 
+import spokenqa
 from spokenqa import benchmarks
-from support import first_judge, load, refusal, report, run, save, serve, squad_file
+from spokenqa.systems.request import ServerOptions
+from spokenqa.systems.server import Server
+from support import SPOKENQA, completion, first_judge, load, refusal, report, run, save, serve, squad_file
 
 KEY = "sk-not-a-real-key"
 
 
-def completion(text):
-    return 200, {"choices": [{"index": 0, "message": {"role": "assistant", "content": text}}]}
-
-
 def test_failed_requests_are_missing_and_only_they_are_retried(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("MY_KEY", KEY)
     names = ["fine", "busy", "broken", "empty", "slow", "garbled", "declined"]
     gold = squad_file(
         "gold.json", [(name, name, "It is blue", [] if name == "declined" else ["blue"]) for name in names]
@@ -39,6 +44,7 @@ def test_failed_requests_are_missing_and_only_they_are_retried(monkeypatch):
 
     with serve(respond) as url:
         command = ["run", gold, "some-model", "--endpoint", url, "--prompt", "prompt.txt", "-o", "p.json"]
+        command += ["--api-key-env", "MY_KEY"]
         first = run(*command, "--retries", 1, "--timeout", 1, code=1)
         assert load("p.json")["predictions"].keys() == {"fine", "busy", "declined"}
         assert load("p.json")["predictions"]["declined"] == ""
@@ -78,10 +84,110 @@ def test_quotes_are_aligned_and_concurrency_is_bounded():
     assert load("p.run.json")["settings"]["prompt"] == "meeting-1"
 
 
-def test_a_refused_key_stops_the_run():
-    with serve(lambda *_: (401, {})) as url:
-        assert "Set OPENAI_API_KEY" in refusal("run", "sample-typed", "m", "--endpoint", url, "-o", "p.json")
+def test_openais_key_goes_only_to_openai(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    sent = []
+    with serve(lambda request, _: sent.append(str(request.headers)) or (401, {"error": f"Not {KEY[:12]}***"})) as url:
+        command = ["run", "sample-typed", "m", "--endpoint", url, "-o", "p.json"]
+        assert "--api-key-env" in refusal(*command)
+        assert sent
+        assert KEY not in "".join(sent)
+        assert "Set OPENAI_API_KEY to a key that it accepts. The server said: Not [key]" in refusal(
+            *command, "--api-key-env", "OPENAI_API_KEY"
+        )
+        assert KEY not in refusal(*command, "--api-key-env", KEY)
     assert not Path("p.json").exists()
+    urls = [
+        "https://api.openai.com/v1",
+        "http://api.openai.com/v1",
+        "https://api.openai.com.example.test",
+        "https://api.openai.com@example.test",
+    ]
+    assert [Server(ServerOptions(endpoint=url)).key for url in urls] == [KEY, "", "", ""]  # Nothing is sent.
+
+
+def numbered(count):
+    """A gold file whose questions are their own ids, and the options that send only those."""
+    gold = squad_file("gold.json", [(str(i), str(i), f"It is blue {i}", ["blue"]) for i in range(count)])
+    return ["run", gold, "m", "--prompt", save("prompt.txt", "{question} {context}"), "--retries", 0, "-o", "p.json"]
+
+
+def number_of(body):
+    return int(body["messages"][0]["content"].split()[0])
+
+
+def test_a_finished_run_is_reused_and_never_lost_to_a_server_that_is_down():
+    down, asked = threading.Event(), []
+    with serve(lambda _, body: asked.append(1) or ((503, {}) if down.is_set() else completion("blue"))) as url:
+        command = [*numbered(60), "--endpoint", url]
+        run(*command)
+        before = {path: path.read_bytes() for path in Path().glob("p.*")}
+        down.set()
+        assert "Reusing p.json" in run(*command).stderr
+        assert len(asked) == 60
+        assert "--overwrite" in refusal(*command, "--max-answer-tokens", 5)
+        assert "not asked, after 25 failures in a row" in run(*command, "--overwrite", code=1).stderr
+    assert {path: path.read_bytes() for path in before} == before
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_questions_that_always_fail_do_not_starve_the_rest(status):
+    busy = threading.Event()
+    busy.set()
+
+    def respond(_, body):
+        number = number_of(body)
+        return (status, {}) if number < 40 else (429, {}) if number < 60 and busy.is_set() else completion("blue")
+
+    with serve(respond) as url:
+        command = [*numbered(100), "--endpoint", url]
+        assert "again to retry" in run(*command, code=1).stderr
+        shutil.rmtree("p.json.partial")
+        busy.clear()
+        assert ("again to retry" in run(*command, code=1).stderr) == (status == 500)
+    assert list(load("p.json")["predictions"]) == list(load("p.raw.json")) == list(map(str, range(40, 100)))
+
+
+def test_ctrl_c_stops_at_once_and_keeps_what_came():
+    asked, fast = [], threading.Event()
+
+    def respond(_, body):
+        asked.append(number_of(body))
+        return completion("blue") if len(asked) <= 3 or fast.wait(60) else (500, {})
+
+    with serve(respond) as url:
+        command = [*numbered(20), "--endpoint", url, "--concurrency", 1]
+        process = subprocess.Popen(
+            [*SPOKENQA, *map(str, command)],
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        while len(asked) < 4 or sum(path.read_text().count("blue") for path in Path().glob("*.partial/*.jsonl")) < 3:
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=20)[1]  # The server would hold it for a minute.
+        assert len(asked) == 4
+        fast.set()
+        assert "Resuming: 3 of 20" in run(*command).stderr
+
+
+def test_the_timeout_bounds_a_reply_that_trickles_also_inside_an_event_loop():
+    def trickle():
+        with listener.accept()[0] as connection, contextlib.suppress(OSError):
+            connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 600\r\n\r\n")
+            for _ in range(600):
+                connection.sendall(b" ")
+                time.sleep(0.05)
+
+    async def as_in_a_notebook():
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        return spokenqa.run("sample-typed", "m", endpoint=url, limit=1, timeout=0.5, retries=0)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=trickle, daemon=True).start()
+        assert list(asyncio.run(as_in_a_notebook()).failures.values()) == ["timed out"]
 
 
 @pytest.mark.parametrize("model", ["google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"])

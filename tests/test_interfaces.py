@@ -77,6 +77,21 @@ def test_evaluate_modules_give_the_same_scores(benchmark, metric):
     assert (found["exact"], found["f1"], found["f1_ci"]) == (expected.exact, expected.f1, expected.f1_ci)
 
 
+def test_the_squad_module_takes_the_usual_references():
+    import evaluate
+
+    predictions = [{"id": key, "prediction_text": "dawn", "no_answer_probability": 0.0} for key in "ab"]
+    references = [
+        {"id": "a", "answers": {"text": ["at dawn", "dawn"], "answer_start": [0, 3]}},
+        {"id": "b", "answers": [{"text": "dusk", "answer_start": 0}]},
+    ]
+    found = evaluate.load(spokenqa.metric_path("squad"), keep_in_memory=True).compute(
+        predictions=predictions, references=references
+    )
+    assert (found["exact"], found["exact_ci"]) == (50, None)
+    assert "does not name the questions' passages" in found["withheld"]
+
+
 def test_a_kind_of_system_takes_one_registry_line(monkeypatch):
     class Everything:
         record = RunRecord(format=1, system="everything", kind="toy")

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from spokenqa import InputError, benchmarks
 from spokenqa.systems import open_system
+from spokenqa.systems.hardware import has_bf16, open_device
 from spokenqa.systems.model_files import hub_model, resolve
 from spokenqa.systems.request import Request, Settings
 from spokenqa.systems.span.decoding import Best, Decision, Logits, best_span
@@ -115,8 +116,27 @@ def test_the_fast_path_and_batching_change_no_answer(model, data):
     gold = gold.subset([q.id for q in gold.questions if len(q.context) < 560][::4][:32])
     plain = open_system(Request.of(model, precision="fp32"), gold)
     alone = {question.id: answers(plain, [question])[question.id] for question in gold.questions}
-    assert answers(open_system(Request(model), gold), gold.questions) == alone
+    default = open_system(Request(model), gold)
+    calls = []
+    if has_bf16(open_device(None)):
+        assert default.record.settings.precision == "bf16, close calls in fp32"
+        default.fast.register_forward_hook(lambda *_: calls.append(1))
+    assert answers(default, gold.questions) == alone
+    assert bool(calls) == has_bf16(open_device(None))
+    assert not calls or default.record.close_calls["redone"] < 16
     assert "" not in alone.values()
+
+
+@pytest.mark.xdist_group("long-run")
+def test_a_broken_bf16_operator_is_named_and_the_run_goes_on_in_fp32(long_run, monkeypatch):
+    def broken(*_):
+        raise RuntimeError("no such operator")
+
+    command, whole = long_run
+    monkeypatch.setattr("spokenqa.systems.span.runner.has_bf16", lambda device: True)
+    monkeypatch.setattr("torch.ops.mkldnn._reorder_linear_weight", broken)
+    assert "bf16 failed here: no such operator" in run(*command, "p.json").stderr
+    assert (load("p.run.json")["settings"]["precision"], Path("p.json").read_bytes()) == ("fp32", whole)
 
 
 def test_a_run_scores_and_is_recorded():
@@ -191,7 +211,7 @@ def test_a_killed_run_resumes_but_never_with_other_settings(long_run):
     with next(Path("p.json.partial").glob("*.jsonl")).open("ab") as journal:
         journal.write(b'\n[0.1,{"q1":{"sta')
     assert "Resuming" not in run(*command, "p.json", "--max-answer-tokens", 1).stderr
-    assert re.search("Resuming: (64|128) of 130", run(*command, "p.json").stderr)
+    assert re.search("Resuming: (64|128) of 130", run(*command, "p.json", "--overwrite").stderr)
     assert Path("p.json").read_bytes() == whole
     assert not Path("p.json.partial").exists()
 

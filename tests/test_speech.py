@@ -1,5 +1,7 @@
 import io
+import itertools
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -10,12 +12,29 @@ import pytest
 import soundfile
 import soxr
 
+import spokenqa
 from speak import speak
 from spokenqa import benchmarks
 from spokenqa.benchmarks import heysquad
-from spokenqa.systems.speech.audio import pieces
-from spokenqa.systems.speech.clips import from_hub
-from support import ABOUT, DISTILBERT, first_judge, journal_has_results, kill_when, load, refusal, report, run, save
+from spokenqa.systems.hardware import has_bf16, open_device
+from spokenqa.systems.request import Request
+from spokenqa.systems.speech.audio import holds_speech, pieces, read_clip
+from spokenqa.systems.speech.clips import from_folder, from_hub
+from spokenqa.systems.speech.recogniser import Recogniser
+from support import (
+    ABOUT,
+    DISTILBERT,
+    FILES,
+    first_judge,
+    journal_has_results,
+    kill_when,
+    load,
+    refusal,
+    report,
+    run,
+    save,
+    squad_file,
+)
 
 pytestmark = pytest.mark.xdist_group("speech")
 WAV2VEC, WHISPER = "facebook/wav2vec2-base-960h", "openai/whisper-base"
@@ -38,7 +57,8 @@ def test_from_sound_to_score(clips, recogniser):
     assert {"wer_band", "similarity", "question_type"} == found["slices"].keys()
     assert report("wer", "sample-spoken", "p.transcripts.json", "--ids", "p.transcripts.json")["wer_mean"] < 0.5
     assert load("p.run.json")["recogniser"]["system"] == recogniser
-    assert recogniser not in run(*command).stderr  # The transcripts are reused.
+    again = run(*command).stderr
+    assert ("Reusing p.transcripts.json" in again, "Reusing p.json" in again, "Wrote" in again) == (True, True, False)
 
 
 def test_any_format_rate_and_length_and_a_bad_clip(clips):
@@ -55,6 +75,51 @@ def test_any_format_rate_and_length_and_a_bad_clip(clips):
     assert "not readable as audio: 'invented-p2-q2'" in result.stderr
     assert [text.lower().count("railway") for text in load("t.json").values()] == [1, 1, 1, 2]
     assert load("t.run.json")["settings"]["num_beams"] == 1
+
+
+def test_silence_and_hiss_have_no_words():
+    heard = spokenqa.transcribe(FILES / "gold.json", "openai/whisper-tiny", audio=FILES / "silence")
+    assert (heard["f1"], heard["f2"]) == ("", "")
+    assert re.fullmatch(r"Where does the \w+ \w+\?", heard["f3"])
+
+
+def test_speech_is_told_from_steady_noise_also_within_it(clips):
+    random, seconds = np.random.default_rng(0), np.arange(160_000) / 16000
+    for colour, length in itertools.product((0, 0.5, 1), (1, 30)):
+        spectrum = np.fft.rfft(random.normal(size=16000 * length))
+        noise = np.fft.irfft(spectrum / np.arange(1, len(spectrum) + 1) ** colour)
+        assert not holds_speech(0.05 * noise / noise.std(), 16000)
+    hiss = random.normal(0, 0.01, len(seconds))
+    for sound in (np.sin(754 * seconds) / 9, hiss * (seconds > 5), hiss + (abs(seconds - 3) < 0.003), hiss[:900]):
+        assert not holds_speech(sound, 16000)
+    for path in clips.iterdir():
+        voice = read_clip(path, 16000)
+        for sound in (voice, voice / 100, voice[:6000], voice + random.normal(0, voice.std() * 1.8, len(voice))):
+            assert holds_speech(sound, 16000)
+
+
+def test_the_signature_tells_other_clips_apart_and_corrected_transcripts_are_kept(clips):
+    for folder in ("copy", "noisy"):
+        shutil.copytree(clips, folder, copy_function=shutil.copy)
+    samples, rate = soundfile.read("noisy/invented-p1-q1.wav")
+    soundfile.write("noisy/invented-p1-q1.wav", samples + np.random.default_rng(0).normal(0, 0.01, len(samples)), rate)
+    signatures = []
+    for number, (folder, recogniser) in enumerate(
+        [(clips, WAV2VEC), ("copy", "openai/whisper-tiny"), ("noisy", WAV2VEC)]
+    ):
+        result = spokenqa.run("sample-spoken", "no-answer", f"{number}.json", asr=recogniser, audio=folder)
+        signatures.append(report("score", "sample-spoken", f"{number}.json")["signature"])
+        assert result.signature == signatures[-1]
+    assert signatures[0] == signatures[1] != signatures[2]
+
+    corrected = save("0.transcripts.json", load("0.transcripts.json") | {"invented-p1-q1": "corrected"}).read_bytes()
+    command = ["run", "sample-spoken", "no-answer", "-o", "0.json"]
+    assert "0.transcripts.json: it holds edits" in refusal(*command, "--asr", WAV2VEC, "--audio", clips)
+    run(*command, "--questions", "0.transcripts.json", "--ids", "0.transcripts.json")
+    run(*command)
+    assert Path("0.transcripts.json").read_bytes() == corrected
+    run("run", "sample-spoken", "no-answer", "-o", "1.json")
+    assert sorted(path.name for path in Path().glob("1.*")) == ["1.json", "1.run.json"]
 
 
 def test_long_clips_are_cut_in_silence_and_lose_nothing():
@@ -93,7 +158,7 @@ def test_speech2text_runs(clips):
     config = t.Speech2TextConfig(vocab_size=51, d_model=16, encoder_layers=1, decoder_layers=1, conv_channels=16)
     t.Speech2TextForConditionalGeneration(config).save_pretrained("s2t")
     run("transcribe", "sample-spoken", "s2t", "--audio", clips, "--limit", 1, "--beams", 2, "-o", "t.json")
-    assert list(load("t.json")) == ["invented-p1-q1"]
+    assert list(load("t.json")) == ["invented-p2-q1"]
 
 
 def test_own_transcripts_are_never_passed_off_as_the_released_ones():
@@ -157,6 +222,24 @@ def test_the_full_split_has_squad_2_scoring_and_needs_no_audio(hub):
     assert [found[key] for key in ("HasAns_total", "HasAns_f1", "NoAns_total", "NoAns_f1")] == [1386, 0, 2772, 100]
 
 
+def test_the_full_split_counts_as_heysquads_test_set(hub, tiny_encoder):
+    hub("HeySQuAD_human", human_rows(map(str, range(4158))))
+    for key, context in (("77", "Another passage is red."), ("renamed", "Door 7 is red.")):
+        data = squad_file("train.json", [(key, "What colour?", context, ["red"])])
+        assert "of heysquad-human-full" in refusal(
+            "train", "heysquad-human", tiny_encoder, "--data", data, "-o", "model"
+        )
+    submit = [
+        "submit",
+        "mine",
+        "--benchmark",
+        "heysquad-human",
+        "--predictions",
+        save("p.json", first_judge("heysquad-human")),
+    ]
+    assert "not ranked" in run(*submit, *ABOUT, "--trained-on", "heysquad-human-full.dev").stdout
+
+
 def test_hub_audio_is_selected_by_id(hub, clips):
     ids = list(first_judge("heysquad-human"))
     samples, rate = soundfile.read(clips / "invented-p3-q1.wav")
@@ -166,7 +249,7 @@ def test_hub_audio_is_selected_by_id(hub, clips):
         "transcribe", "heysquad-human", WAV2VEC, "-o", "t.json"
     )
     hub("HeySQuAD_human", human_rows(ids[:0:-1]) + human_rows(ids[:1], sound.getvalue()))
-    run("transcribe", "heysquad-human", WAV2VEC, "--limit", 1, "-o", "t.json")
+    run("transcribe", "heysquad-human", WAV2VEC, "--ids", save("ids.txt", ids[0]), "-o", "t.json")
     assert load("t.json")[ids[0]] == "why was the railway closed"
 
 
@@ -183,6 +266,15 @@ def test_machine_audio_is_joined_on_question_and_context(hub):
     assert {k: sound.decode().split() for k, sound in found.read(found.ids)} == {
         q.id: q.question.split() for q in typed
     }
+
+
+def test_whispers_encoder_runs_in_bf16_where_the_record_says_so(clips):
+    recogniser = Recogniser(Request("openai/whisper-tiny"), from_folder(clips, benchmarks.load("sample-spoken")))
+    types = set()
+    recogniser.model.model.encoder.layers[0].fc1.register_forward_hook(lambda *call: types.add(str(call[2].dtype)))
+    assert "railway" in next(recogniser.work(["invented-p3-q1"]))["invented-p3-q1"]
+    expected = ("bf16", {"torch.bfloat16"}) if has_bf16(open_device(None)) else ("fp32", {"torch.float32"})
+    assert (recogniser.record.settings.precision, types) == expected
 
 
 def test_whisper_in_fp32_gives_the_pipelines_transcripts(clips):

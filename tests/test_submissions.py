@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shlex
@@ -79,6 +80,47 @@ def test_what_cannot_be_an_entry_leaves_nothing_behind():
 def test_trained_entries_are_not_ranked_and_tuned_ones_are_marked():
     assert "not ranked" in submit("a", "sample-spoken", None, "--trained-on", "sample-typed.dev")
     assert "1 of 1 (1), tuned on it" in submit("b", "sample-spoken", None, "--tuned-on", "sample-spoken.dev")
+
+
+def test_a_train_split_is_honest_and_never_corrected_to_another():
+    assert "1 of 1" in submit("a", "sample-meetings", None, "--trained-on", "sample-meetings.train")
+    for name, guess in (("meeqa.training", ""), ("meqa.train", "Did you mean meeqa.train? ")):
+        assert f"'{name}'. {guess}Choose from" in submit("b", "sample-meetings", None, "--trained-on", name, code=2)
+
+
+def test_meeqa_text_cannot_ride_along_anywhere(data):
+    spokenqa.run("meeqa", "next-speaker", "p.json", split="test")
+    text = spokenqa.questions("meeqa", split="test")[5]["context"][:160]
+    save("p.run.json", load("p.run.json") | {"note": text, "settings": {"note": text}})
+    command = ["submit", "mine", "--benchmark", "meeqa", "--split", "test", "--predictions", "p.json", *ABOUT]
+    assert "quotes MeeQA" in refusal(*command, "--description", text)
+    run(*command)
+    run("check")
+    answers, record = ENTRY / "predictions/meeqa.test.json", ENTRY / "runs/meeqa.test.json"
+    string, undefined = json.dumps(text), "its format does not define"
+    for file, old, new, fault in (
+        (answers, '"split"', f'"note":{string},"split"', undefined),
+        (answers, '"start"', f'{string}:1,"start"', undefined),
+        (
+            answers,
+            '"start":0,"end":30',
+            f'"start":0,"end":30,"answer":{json.dumps(spokenqa.questions("meeqa", split="test")[0]["context"][:30])}',
+            undefined,
+        ),
+        (answers, '"ES2010d670"', json.dumps("ES2010d670_" + text.replace("_", "")), undefined),
+        (record, '"kind"', f'"note":{string},"kind"', undefined),
+        (record, '"kind"', f'"settings":{{"note":{string}}},"kind"', undefined),
+        (record, '"python"', f'"note":{string},"python"', undefined),
+        (YAML, "results:", f"# {text}\nresults:", "quotes MeeQA"),
+        (record, '"kind"', f'"training_data":{string},"kind"', "quotes MeeQA"),
+    ):
+        clean = file.read_text()
+        edit(file, old, new)
+        assert fault in refusal("check"), new
+        if "training_data" not in new:
+            run("build")
+            assert not [path for path in Path("site").rglob("*") if path.is_file() and text[20:60] in path.read_text()]
+        file.write_text(clean)
 
 
 def test_meeqa_entries_hold_no_text_and_keep_their_score(data, cases):
@@ -168,7 +210,9 @@ def test_a_label_cannot_be_claimed():
 
 
 def test_copies_are_flagged_and_published_systems_are_not(data, cases):
-    for file in cases.glob("predictions/squad*.json"):
+    published = list(cases.glob("predictions/squad*.json"))
+    assert len(published) == 4
+    for file in published:
         answers = dict.fromkeys(first_judge("heysquad-text"), "") | load(file)
         assert "looks copied" not in submit(file.stem, "heysquad-text", answers)
     assert "looks copied from gold" in submit("gold", "heysquad-text", first_judge("heysquad-text"))

@@ -9,6 +9,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+import spokenqa
 from spokenqa import benchmarks
 from spokenqa.benchmarks import heysquad, meeqa, sample
 from spokenqa.systems.model_files import resolve
@@ -99,6 +100,7 @@ def test_a_tiny_model_learns_saves_reloads_and_answers_alike(tiny_encoder, loss)
     assert report("score", unseen, "p.json")["f1"] > 95
 
     held_out = gather(benchmarks.find(data), [[str(data)]]).held_out
+    assert (len(held_out.questions), card["training"]["questions"]) == (32, [128])
     run("run", data, "model", "--ids", save("ids.txt", "\n".join(held_out.by_id)), "-o", "held.json")
     assert report("score", data, "held.json")["f1"] == card["training"]["held_out_f1"]
     assert "already exists" in refusal("train", data, tiny_encoder, "-o", "model")
@@ -139,12 +141,16 @@ def test_a_plain_span_model_can_have_only_its_threshold_tuned():
         for i in range(5)
         for j, (q, a) in enumerate([("What colour?", ["blue"]), ("Who ate?", [])])
     ]
-    run("train", squad_file("gold.json", rows), DISTILBERT, "--epochs", 0, "--holdout", 0.4, "-o", "model")
-    run("run", "gold.json", "model", "-o", "p.json")
-    assert report("score", "gold.json", "p.json")["HasAns_exact"] == 100
-    assert load("p.run.json")["settings"].get("null_threshold", 0) == load("model/reader.json")["decision"].get(
-        "null_threshold", 0
-    )
+    gold = squad_file("gold.json", rows)
+    run("train", gold, DISTILBERT, "--epochs", 0, "--holdout", 0.4, "-o", "model")
+    before, after = spokenqa.run(gold, DISTILBERT), spokenqa.run(gold, "model")
+    assert after.record.settings.null_threshold == load("model/reader.json")["decision"]["null_threshold"] != 0
+    assert (after.exact, before.exact) == (100, 50)
+
+    # Where it may not abstain, the threshold is idle, and what is recorded can be run again.
+    settings = spokenqa.run("sample-typed", "model").record.settings.chosen()
+    assert (settings["abstain"], "null_threshold" in settings) == (False, False)
+    assert spokenqa.run("sample-typed", "model", **settings, null_threshold=-9.0).f1 > 85
 
 
 def rows_of(split, count):
@@ -161,6 +167,37 @@ def test_test_splits_are_refused_under_any_name(data, tiny_encoder):
     assert "is a test set" in refusal("train", "meeqa", tiny_encoder, "--split", "test", "-o", "model")
     assert "is a test set" in refusal("train", "heysquad-human", tiny_encoder, "--split", "dev", "-o", "model")
     assert "3 test questions" in refusal("train", save("train.json", rows_of("test", 3)), tiny_encoder, "-o", "model")
+    renamed = {"data": [row | {"id": "new_1", "title": "ES2010d"} for row in rows_of("test", 1)["data"]]}
+    assert "1 test meetings of meeqa" in refusal("train", save("train.json", renamed), tiny_encoder, "-o", "model")
+
+
+def test_a_checkpoint_brings_its_representation_and_an_entry_is_one_checkpoint(data, tiny_encoder):
+    train = [
+        "train",
+        "meeqa",
+        tiny_encoder,
+        "--data",
+        colours("train.json", 20, 0),
+        "--max-tokens",
+        32,
+        "--representation",
+        "k0",
+    ]
+    for seed in (0, 1):
+        run(*train, "--seed", seed, "-o", f"{seed}/model")
+    assert "repr:k0" in spokenqa.run("meeqa", "0/model", limit=2).signature
+    assert "repr:k2" in spokenqa.run("meeqa", "0/model", limit=2, representation="k2").signature
+
+    def submit(seed, benchmark, code=0):
+        run("run", benchmark, f"{seed}/model", "-o", (file := f"{seed}/model/{benchmark}.json"))
+        return run("submit", "mine", "--benchmark", benchmark, "--predictions", file, *ABOUT, code=code).output
+
+    submit(0, "sample-typed")
+    submit(0, "sample-spoken")
+    assert "One entry is one model" in submit(1, "sample-meetings", code=2)
+    record = "submissions/mine/runs/sample-spoken.dev.json"
+    save(record, load(record) | {"weights_sha256": load("1/model/sample-meetings.run.json")["weights_sha256"]})
+    assert "One entry is one model" in refusal("check")
 
 
 def test_what_a_checkpoint_saw_reaches_its_entry(data, tiny_encoder):

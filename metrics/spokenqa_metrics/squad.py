@@ -5,7 +5,7 @@ import string
 from collections import Counter
 from collections.abc import Sequence
 
-from spokenqa_metrics.answers import Answer, answer_text
+from spokenqa_metrics.answers import Answer, Unplaced, answer_text
 from spokenqa_metrics.scorer import Marks, Scorer, leave_one_out, overlap_f1
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
@@ -31,6 +31,8 @@ class Squad(Scorer[str]):
         self.judges = [judge for judge in self.judges if judge] or [""]
 
     def form(self, answer: Answer) -> str:
+        if Unplaced in map(type, answer):
+            return "<unplaced>"  # No normalised text has such a word.
         return normalise(answer_text(self.context, answer))
 
     def compare(self, answer: str, judge: str) -> Marks:

@@ -1,5 +1,6 @@
 """How far spoken questions' transcripts are from the typed ones, and the slices that follow."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,15 @@ from spokenqa_metrics.uncertainty import GROUPS_FOR_A_MEAN, Floats, Groups, Inte
 QUESTION_TYPES = ("who", "what", "where", "when", "why", "how")
 WER_BANDS = ("0", "up to 0.2", "0.2 to 0.4", "0.4 to 0.6", "over 0.6")
 SIMILAR_ABOVE = 0.9
+_ALSO_UNSPOKEN = "\u02bc\u00b4\u00ad\u200b"  # Two more apostrophes, the soft hyphen and the zero-width space.
+
+
+def _as_spoken(text: str) -> str:
+    """SQuAD's normalisation, with typographic punctuation dropped as its ASCII forms are."""
+    if not text.isascii():
+        composed = unicodedata.normalize("NFC", text)
+        text = "".join(char for char in composed if unicodedata.category(char)[0] != "P" and char not in _ALSO_UNSPOKEN)
+    return normalise(text)
 
 
 def question_type(question: str) -> str:
@@ -45,10 +55,12 @@ class ErrorRate:
 class WordErrors:
     """Word errors of each transcript against its typed question, after SQuAD normalisation."""
 
-    def __init__(self, typed: Sequence[str], heard: Sequence[str]) -> None:
+    def __init__(self, typed: Sequence[str], heard: Sequence[str], as_published: bool = False) -> None:
+        """`as_published` keeps the HeySQuAD paper's one accident: it counts a curly apostrophe as an error."""
         import jiwer
 
-        output = jiwer.process_words([normalise(text) for text in typed], [normalise(text) for text in heard])
+        words = normalise if as_published else _as_spoken
+        output = jiwer.process_words(list(map(words, typed)), list(map(words, heard)))
         self.substitutions: Counter[tuple[str, str]] = Counter()
         errors = []
         for said, written, chunks in zip(output.references, output.hypotheses, output.alignments, strict=True):

@@ -11,7 +11,7 @@ from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, require, unknown
-from spokenqa.common.files import PathLike, protect_inputs, write
+from spokenqa.common.files import PathLike
 from spokenqa.inputs.ids import Ids, read_ids
 
 if TYPE_CHECKING:
@@ -65,11 +65,15 @@ def export(
     representation: str | None = None,
     ids: Ids | None = None,
     limit: int | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Write the questions as JSON Lines."""
-    protect_inputs(output, benchmark, ids)
+    from spokenqa.runs.outputs import Output
+
+    file = Output(Path(output), inputs=[benchmark, ids], overwrite=overwrite)
+    file.claim()
     rows = questions(benchmark, split, representation=representation, ids=ids, limit=limit)
-    write(Path(output), msgspec.json.Encoder().encode_lines(rows))
+    file.write(msgspec.json.Encoder().encode_lines(rows))
 
 
 def load_dataset(benchmark: PathLike, split: str = "dev", *, representation: str | None = None) -> "datasets.Dataset":

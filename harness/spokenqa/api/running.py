@@ -9,25 +9,26 @@ from pathlib import Path
 from typing import Any
 
 from spokenqa import benchmarks
-from spokenqa.api.data import load_gold, narrow
+from spokenqa.api.data import find_benchmark, load_gold, narrow
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, first_few
-from spokenqa.common.files import PathLike, protect_inputs
+from spokenqa.common.files import PathLike
 from spokenqa.inputs.ids import Ids
 from spokenqa.inputs.records import Source
 from spokenqa.predictions.predictions import encode_table
 from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.results.result import Result
-from spokenqa.runs import transcribing
-from spokenqa.runs.answering import answer
+from spokenqa.runs.answering import answer, saved_replies
 from spokenqa.runs.merging import merge_predictions, merge_transcripts
-from spokenqa.runs.outputs import SIDE_FILES, record_of, side_file, write_with_record
+from spokenqa.runs.outputs import SIDE_FILES, Output, record_of, side_file
 from spokenqa.runs.shards import Shard, this_process
-from spokenqa.runs.transcribing import Transcripts
+from spokenqa.runs.transcribing import Transcription, Transcripts
+from spokenqa.systems import own_representation
 from spokenqa.systems.function import function_name, load_function
-from spokenqa.systems.record import read_record
+from spokenqa.systems.record import made_by_a_run, read_record
 from spokenqa.systems.request import Answerer, ModelOptions, Request
+from spokenqa.systems.worker import Failure
 
 
 def run(
@@ -43,6 +44,7 @@ def run(
     questions: Source | None = None,
     asr: str | None = None,
     audio: PathLike | None = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> Result:
     """Answer the questions with a Hub id, a folder, a baseline, a model at `endpoint`, or a function.
@@ -55,18 +57,29 @@ def run(
         raise InputError("--audio and --beams need a recogniser. Name one with --asr.")
     request, part = Request.of(function_name(system) if callable(system) else system, **options), Shard.parse(shard)
     request = replace(request, function=system if callable(system) else load_function(request.system))
-    protect_inputs(output, benchmark, ids, questions, request.chat.prompt)
-    gold = load_gold(benchmark, split, representation, ids=ids, limit=limit)
+    found = find_benchmark(benchmark, split)
+    gold = load_gold(found, split, representation or own_representation(request, found), ids=ids, limit=limit)
+    code = request.system.rpartition(":")[0]
+    inputs = [benchmark, ids, questions, request.chat.prompt, code, *_files_in(request.system, asr, audio)]
     with _or_scratch(output) as path:
-        heard = None if questions is None else _own_transcripts(questions, gold, part)
+        heard: Transcripts | Transcription | None = (
+            None if questions is None else _own_transcripts(questions, gold, part)
+        )
         if asr:
             model = ModelOptions(precision=request.model.precision, device=request.model.device)
-            listener = Request(asr, model=model, speech=request.speech)
-            gold, heard = transcribing.transcribe(gold, listener, audio, side_file(path, "transcripts"), part)
-        done = answer(gold, request, path, part, heard)
+            side = Output(side_file(path, "transcripts"), inputs, overwrite)
+            heard = Transcription(gold, Request(asr, model=model, speech=request.speech), audio, side, part)
+            gold = heard.gold
+        done = answer(gold, request, Output(path, inputs, overwrite, announce=bool(output)), part, heard)
     _report(output, done.failures)
     scored = replace(done.predictions, gold=gold.subset(part.take(list(gold.by_id)) or None))
-    return Result(scored.gold, scored, gold.task.protocol(), record=done.record, failures=done.failures)
+    return Result(
+        scored.gold,
+        scored,
+        gold.task.protocol(),
+        record=done.record,
+        failures={key: str(why) for key, why in done.failures.items()},
+    )
 
 
 def _own_transcripts(source: Source, gold: Gold, shard: Shard) -> Transcripts:
@@ -85,31 +98,43 @@ def transcribe(
     limit: int | None = None,
     shard: str = "1/1",
     audio: PathLike | None = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> Transcripts:
     """Turn the spoken questions into a dict of `{question id: transcript}`."""
-    protect_inputs(output, benchmark, ids)
     whole = benchmarks.load_train(benchmarks.find(benchmark)) if split == "train" else load_gold(benchmark, split)
     gold, request = narrow(whole, ids=ids, limit=limit), Request.of(recogniser, **options)
     with _or_scratch(output) as path:
-        _, heard = transcribing.transcribe(gold, request, audio, path, Shard.parse(shard))
+        file = Output(
+            path, inputs=[benchmark, ids, *_files_in(recogniser, audio)], overwrite=overwrite, announce=bool(output)
+        )
+        heard = Transcription(gold, request, audio, file, Shard.parse(shard)).run()
     _report(output, heard.failures)
     return heard
 
 
-def merge(shards: Sequence[PathLike], output: PathLike, *, benchmark: PathLike | None = None) -> None:
+def merge(
+    shards: Sequence[PathLike], output: PathLike, *, benchmark: PathLike | None = None, overwrite: bool = False
+) -> None:
     """Join the shards of a run or a transcription. `benchmark` is your own gold file, if they answer one."""
     # A pattern such as part*.json also matches the files that are written beside each shard.
     extras = {side_file(Path(path), kind) for path in shards for kind in SIDE_FILES}
     paths = [path for path in map(Path, shards) if path not in extras]
-    protect_inputs(output, benchmark, *shards)
     if read_record(side_file(paths[0], "run")).kind == "speech":
         transcripts, record = merge_transcripts(paths)
-        write_with_record(Path(output), encode_table(transcripts) + b"\n", record)
+        content = encode_table(transcripts) + b"\n"
     else:
         predictions, record = merge_predictions(paths, benchmark)
-        write_with_record(Path(output), predictions.encode(), record)
-    _report(output, {})
+        content = predictions.encode()
+    file = Output(Path(output), inputs=[benchmark, *shards, *extras], overwrite=overwrite, announce=True)
+    file.claim(record)
+    file.write(content, record, {key: reply for path in paths for key, reply in saved_replies(path).items()} or None)
+
+
+def _files_in(*folders: PathLike | None) -> list[Path]:
+    """A model's or a recording's files, but not the outputs that earlier runs left among them."""
+    paths = [path for folder in folders if folder and Path(folder).is_dir() for path in Path(folder).iterdir()]
+    return [path for path in paths if not made_by_a_run(path)]
 
 
 @contextmanager
@@ -121,13 +146,13 @@ def _or_scratch(output: PathLike | None) -> Iterator[Path]:
         yield Path(scratch, "output.json")
 
 
-def _report(output: PathLike | None, failures: Mapping[str, str]) -> None:
+def _report(output: PathLike | None, failures: Mapping[str, Failure]) -> None:
     if this_process().number > 1:  # Under a launcher, the first process writes and reports for all.
         return
-    if output:
-        note(f"Wrote {output}.")
-    reasons = sorted(set(failures.values()))
-    for reason in reasons[:20]:
-        note(f"Missing, {reason}: {first_few([key for key, why in failures.items() if why == reason], 20)}.")
-    if failures and output:
-        note(f"{len(failures):,} are missing from {output}. Run the same command again to retry only those.")
+    for reason in sorted({failure.reason for failure in failures.values()})[:20]:
+        failed = [key for key, failure in failures.items() if failure.reason == reason]
+        note(f"Missing, {reason}: {first_few(failed, 20)}. {failures[failed[0]].detail}".strip())
+    if output and failures:
+        retry = any(failure.passing for failure in failures.values())
+        advice = "Run the same command again to retry only those." if retry else "They would fail again as they are."
+        note(f"{len(failures):,} are missing from {output}. {advice}")

@@ -31,6 +31,7 @@ def score(
     allow_missing: bool = False,
     ids: Ids | None = None,
     align: bool = False,
+    input: str | None = None,
     transcripts: Source | None = None,
     similarity: bool = False,
     submissions: PathLike = "submissions",
@@ -50,6 +51,7 @@ def score(
         read = read_predictions(
             predictions, found, split, representation, ids=subset, transcripts=transcripts, any_input=any_input
         )
+    read = read.with_input(input)
     result = score_predictions(read.align() if align else read, protocol, allow_missing=allow_missing)
     if similarity and result.heard:
         from spokenqa.systems.speech.similarity import cosines

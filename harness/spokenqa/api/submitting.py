@@ -2,11 +2,10 @@
 
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from spokenqa.api.data import load_gold
+from spokenqa.api.data import find_benchmark, load_gold
 from spokenqa.benchmarks.input import AUDIO
 from spokenqa.board import git, new_results
 from spokenqa.board.checking import Review, add_ranks, find_faults
@@ -17,9 +16,9 @@ from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, unknown
 from spokenqa.common.files import PathLike
 from spokenqa.inputs.records import Source
-from spokenqa.predictions.predictions import Predictions
 from spokenqa.predictions.reading import read_predictions
 from spokenqa.runs.outputs import record_of
+from spokenqa.systems import own_representation
 from spokenqa.systems.request import Request
 
 
@@ -57,14 +56,17 @@ def submit(
     request, folder = Request.of(model or "", **options), Path(submissions)
     if model and (input or recogniser or transcripts):
         raise InputError("--model reads the released input. For audio, use run --asr and submit its file.")
-    gold = load_gold(benchmark, split, representation)
+    found = find_benchmark(benchmark, split)
+    gold = load_gold(found, split, representation or (own_representation(request, found) if model else None))
     about = {"name": name, "authors": authors, "training_data": training_data, "description": description}
     fields = {**about, "trained_on": trained_on, "tuned_on": tuned_on, "links": dict(links or {})}
     entry = EntryWriter(folder, slug, gold, fields, overwrite=overwrite)
     if predictions:
         request.settings.only("a prediction file")
         read = read_predictions(predictions, gold.benchmark, gold.split, representation, transcripts=transcripts)
-        read = _with_input(read.align() if align else read, input or (AUDIO if recogniser else None))
+        read = (read.align() if align else read).with_input(input or (AUDIO if recogniser else None))
+        if read.ignored and read.input.speaker:
+            note(f"Warning: {read.ignored:,} other ids suggest typed SQuAD questions. Those belong on heysquad-text.")
         new = new_results.from_predictions(read, record_of(Path(predictions)), recogniser)
     else:
         entry.complete(ask)
@@ -78,17 +80,6 @@ def submit(
         if result.listed.key == new.listed.key and result.predictions and new.predictions:
             review.notes += new_results.score_changes(new.predictions, result.predictions)
     return add_ranks(review, folder)
-
-
-def _with_input(read: Predictions, name: str | None) -> Predictions:
-    """A file that does not say what its system was given takes the submitter's word."""
-    if name and name != read.input.name:
-        if read.described or read.input.transcripts:
-            raise InputError(f"{read.name} says that its input was {read.input.name}, not {name}.")
-        read = replace(read, input=replace(read.input, name=name))
-    if read.ignored and read.input.speaker:
-        note(f"Warning: {read.ignored:,} other ids suggest typed SQuAD questions. Those belong on heysquad-text.")
-    return read
 
 
 def check(
@@ -135,7 +126,7 @@ def build(
     if not all(address.startswith(("https://", "http://")) for address in (url, repository) if address):
         raise InputError("--url and --repository must start with https://")
     board = load_board(Path(submissions), with_text=with_text, url=url or None, repository=repository or None)
-    write_site(Path(output), render_site(board))
+    write_site(Path(output), render_site(board) | ({".gitignore": b"*\n"} if with_text else {}))
     if with_text:
         note("This site holds text that has no licence. Keep it on your own machine.")
     return len(board.entries)

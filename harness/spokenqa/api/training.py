@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from spokenqa import benchmarks
 from spokenqa.common.errors import require
 from spokenqa.common.files import PathLike
+from spokenqa.systems import own_representation
 from spokenqa.systems.request import ModelOptions, Request, Settings, checked, refuse_others
 from spokenqa.training.data import gather
 from spokenqa.training.recipe import Recipe, Weights
@@ -38,6 +39,8 @@ def train(
     refuse_others(options, Recipe, Weights, Settings, ModelOptions)
     target, recipe = benchmarks.find(benchmark), checked(Recipe, options)
     recipe.weights = checked(Weights, options) if (loss or target.task.loss) == "fhl" else None
+    request = Request(str(model), settings=checked(Settings, options), model=checked(ModelOptions, options))
+    representation = representation or own_representation(request, target)
     gathered = gather(
         target,
         [data or [benchmark], *([name] for name in then)],
@@ -53,7 +56,7 @@ def train(
         target,
         representation=target.representation(representation),
         data=gathered,
-        request=Request(str(model), settings=checked(Settings, options), model=checked(ModelOptions, options)),
+        request=request,
         recipe=recipe,
         output=Path(output),
         save_seconds=save_seconds,

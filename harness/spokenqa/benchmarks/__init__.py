@@ -45,6 +45,14 @@ def same_dataset(benchmark: Benchmark) -> list[Benchmark]:
     return [other for other in BENCHMARKS.values() if other.dataset == benchmark.dataset]
 
 
+def same_family(benchmark: Benchmark) -> list[Benchmark]:
+    return (
+        [other for other in BENCHMARKS.values() if other.family == benchmark.family]
+        if benchmark.family
+        else same_dataset(benchmark)
+    )
+
+
 def load(name: PathLike | Benchmark, split: str = "dev", representation: str | None = None) -> Gold:
     """Load an evaluation split. Registered ones are kept, so scoring many systems reads each once."""
     benchmark = find(name)

@@ -48,7 +48,13 @@ class Benchmark:
     """Each accepted name, to its short name. The first is the default."""
     typed: Callable[[str], Mapping[str, str]] | None = None
     """Where questions are transcripts: a split's questions as they were typed, by id."""
+    family: str | None = None
+    """Names what other data sets also draw their questions from. Training on one of them is training on all."""
+    at_hand: Callable[[], bool] = lambda: True
+    """False where `read` would need the network on a machine that is set up to work without."""
     audio: HubData | None = None
+    published_wer: bool = False
+    """Whether a paper gives the WER of the released transcripts, which is then worked out as the paper did."""
     cosines: Path | None = None
     """What `spokenqa similarity` writes for the released transcripts."""
 

@@ -53,6 +53,7 @@ TEXT = Benchmark(
     input=TYPED,
     split_aliases={"test": "dev"},
     trainable=True,
+    family="squad",
 )
 
 
@@ -62,6 +63,7 @@ def _spoken(speaker: str) -> Benchmark:
         name=f"heysquad-{speaker}",
         read=partial(_read, f"{speaker}-transcribed"),
         typed=questions_of(TEXT.read),
+        published_wer=True,
         cosines=Path(__file__).with_name("similarity") / f"heysquad-{speaker}.csv",
     )
 

@@ -7,6 +7,7 @@ import msgspec
 from spokenqa.benchmarks import heysquad
 from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.cache import cached_questions
+from spokenqa.benchmarks.download import data_folder
 from spokenqa.benchmarks.hub import HUMAN_SPEECH
 from spokenqa.benchmarks.input import HUMAN_TRANSCRIPTS
 from spokenqa.common.errors import InputError
@@ -69,5 +70,7 @@ HUMAN_FULL = Benchmark(
     input=HUMAN_TRANSCRIPTS,
     split_aliases={"test": "dev"},
     typed=lambda split: {question.id: question.labels["typed"] for question in _read(split, None).questions},
+    family=heysquad.TEXT.family,
+    at_hand=lambda: bool(HUMAN_SPEECH.local_copy()) or not data_folder(),
     audio=HUMAN_SPEECH,
 )

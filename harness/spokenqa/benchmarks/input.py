@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from spokenqa.common.files import fingerprint
+
 AUDIO = "audio"
+RELEASED_CLIPS = "released"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +20,8 @@ class Input:
     """Who spoke it, where the benchmark has recordings: "human" or "machine"."""
     transcripts: Mapping[str, str] | None = None
     """What a system that heard the audio made of it, by question id."""
+    clips: str | None = None
+    """Which audio that was: RELEASED_CLIPS, or the checksum of a user's own. None if nobody said."""
 
     @property
     def own_audio(self) -> bool:
@@ -37,8 +42,17 @@ class Input:
         """The inputs under which the board ranks a benchmark that has this one."""
         return {self.name: self, AUDIO: self.heard()} if self.speaker else {self.name: self}
 
-    def heard(self, transcripts: Mapping[str, str] | None = None) -> "Input":
-        return replace(self, name=AUDIO, transcripts=transcripts)
+    @property
+    def signature(self) -> dict[str, str]:
+        """Other audio gives other scores. Transcripts of unknown audio can only vouch for themselves."""
+        if self.clips and self.clips != RELEASED_CLIPS:
+            return {"input": self.name, "clips": self.clips[:8]}
+        if self.transcripts and not self.clips:
+            return {"input": self.name, "heard": fingerprint(dict(self.transcripts))[:8]}
+        return {"input": self.name}
+
+    def heard(self, transcripts: Mapping[str, str] | None = None, clips: str | None = None) -> "Input":
+        return replace(self, name=AUDIO, transcripts=transcripts, clips=clips)
 
 
 TYPED = Input(name="typed", spoken="question")

@@ -9,12 +9,13 @@ from spokenqa import benchmarks
 from spokenqa.board import schema
 from spokenqa.board.copies import copy_flags
 from spokenqa.board.entries import Entry, EntryResult, load_entry, slugs
+from spokenqa.board.leaks import leak_faults
 from spokenqa.board.ranking import RankedResult, ranked
 from spokenqa.board.rerun import awaiting, size_faults
 from spokenqa.board.review_report import review_report
 from spokenqa.common.errors import InputError
 from spokenqa.results.report import Report, Reported
-from spokenqa.systems.record import read_record
+from spokenqa.systems.record import another_model, read_record
 
 MAX_FILES = 200
 MAX_RUNS = 8
@@ -48,6 +49,7 @@ def find_faults(folder: Path, chosen: Sequence[str], base: Path | None) -> Revie
         if entry.submission:
             review.names[slug] = entry.submission.name
         new = _changed_files(folder / slug, base and base / slug)
+        review.faults += [*leak_faults(entry, folder / slug), *_identity_faults(entry)] if new else []
         changed |= {f"{slug}/{name}" for name in new}
         # Results that have not changed were checked when they were merged.
         review.to_run += [r for r in awaiting(entry.results) if new & {schema.FILE, r.listed.files.predictions}]
@@ -76,6 +78,11 @@ def _changed_files(now: Path, before: Path | None) -> set[str]:
 def _same_file(one: Path, other: Path) -> bool:
     plain = all(path.is_file() and not path.is_symlink() for path in (one, other))
     return plain and filecmp.cmp(one, other, shallow=False)
+
+
+def _identity_faults(entry: Entry) -> Iterator[str]:
+    if other := another_model([result.record for result in entry.results]):
+        yield f"{entry.slug}/runs: these records are of different models, such as {other}. One entry is one model."
 
 
 def _label_faults(entry: Entry, folder: Path, base: Path | None) -> Iterator[str]:

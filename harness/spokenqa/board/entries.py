@@ -22,7 +22,6 @@ from spokenqa.results.result import Result, score_predictions
 from spokenqa.systems.baselines import baseline_predictions
 from spokenqa.systems.record import RunRecord, read_record
 
-_TEXT_BESIDE_OFFSETS = re.compile(rb'"(?:text|answer)"')
 _BESIDE_ENTRIES = {"README.md", ".gitkeep", ".DS_Store"}
 
 
@@ -48,19 +47,21 @@ class EntryResult:
 
     @property
     def same_questions(self) -> set[str]:
-        """The splits that ask this result's questions. Training on one is training on all."""
+        """The splits that ask this result's questions, in any form."""
         related = benchmarks.same_dataset(benchmarks.BENCHMARKS[self.listed.benchmark])
         return {f"{benchmark.name}.{self.listed.split}" for benchmark in related}
 
     @property
     def trained(self) -> bool:
-        return bool(
-            self.same_questions & {*self.submission.trained_on, *(self.record.trained_on if self.record else ())}
-        )
+        return self._overlaps([*self.submission.trained_on, *(self.record.trained_on if self.record else ())])
 
     @property
     def tuned(self) -> bool:
-        return bool(self.same_questions & {*self.submission.tuned_on, *(self.record.tuned_on if self.record else ())})
+        return self._overlaps([*self.submission.tuned_on, *(self.record.tuned_on if self.record else ())])
+
+    def _overlaps(self, splits: Collection[str]) -> bool:
+        related = benchmarks.same_family(benchmarks.BENCHMARKS[self.listed.benchmark])
+        return any(f"{benchmark.name}.{self.listed.split}" in splits for benchmark in related)
 
 
 @dataclass
@@ -145,12 +146,12 @@ def _read_result(root: Path, present: set[str], result: EntryResult, gold: Gold)
     predictions = read_predictions(root / files.predictions, gold.benchmark, listed.split, name=files.predictions)
     predictions.require_complete("An entry answers every question.")
     with blaming(files.predictions):
-        _check_stored(predictions, gold, listed, root / files.predictions)
+        _check_stored(predictions, gold, listed)
     if files.transcripts in present:
         if not predictions.input.own_audio:
             raise InputError(f"{files.transcripts}: only an entry whose input is {AUDIO} has transcripts")
         heard = read_transcripts(root / files.transcripts, gold, name=files.transcripts)
-        predictions = replace(predictions, input=predictions.input.heard(heard))
+        predictions = replace(predictions, input=replace(predictions.input, transcripts=heard))
     record = read_record(root / files.record, name=files.record) if files.record in present else None
     if record and record.reproduced_by:
         model = submission.model or schema.Model()
@@ -160,7 +161,7 @@ def _read_result(root: Path, present: set[str], result: EntryResult, gold: Gold)
     return replace(result, predictions=predictions, record=record)
 
 
-def _check_stored(predictions: Predictions, gold: Gold, listed: ListedResult, path: Path) -> None:
+def _check_stored(predictions: Predictions, gold: Gold, listed: ListedResult) -> None:
     other_form = predictions.gold.representation != gold.representation or predictions.input.transcripts
     if not predictions.described or other_form:
         raise InputError("not in the stored format. Make it with: spokenqa submit")
@@ -170,7 +171,7 @@ def _check_stored(predictions: Predictions, gold: Gold, listed: ListedResult, pa
         raise InputError(f"{predictions.ignored:,} ids are not questions of {gold}")
     if predictions.input.name != listed.input:
         raise InputError(f"input: it says {predictions.input.name}, and {schema.FILE} says {listed.input}")
-    if not gold.benchmark.dataset.open_text:
-        has_text = any(str in map(type, answer) for answer in predictions.answers.values())
-        if has_text or _TEXT_BESIDE_OFFSETS.search(path.read_bytes()):
-            raise InputError("holds text, which may not be republished. spokenqa submit stores offsets alone")
+    if not gold.benchmark.dataset.open_text and any(
+        str in map(type, answer) for answer in predictions.answers.values()
+    ):
+        raise InputError("holds text, which may not be republished. spokenqa submit stores offsets alone")

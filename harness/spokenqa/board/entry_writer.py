@@ -13,12 +13,13 @@ from spokenqa.board import schema
 from spokenqa.board.checking import is_reproduced
 from spokenqa.board.entries import slug_fault
 from spokenqa.board.field_faults import field_faults
+from spokenqa.board.leaks import quote_faults
 from spokenqa.board.new_results import NewResult
 from spokenqa.board.schema import MAX_STORED, ListedResult, Model, Submission
 from spokenqa.board.storing import result_files, storable, write_result
 from spokenqa.common.errors import InputError, flag, quoted
 from spokenqa.common.files import MB, read_text, write
-from spokenqa.systems.record import RunRecord
+from spokenqa.systems.record import RunRecord, another_model, read_record
 
 _ASKED = {"name": "The system's name", "authors": "Its authors", "training_data": "What it was trained on"}
 
@@ -92,6 +93,11 @@ class EntryWriter:
     def write(self, new: NewResult) -> None:
         """submission.yaml goes last, so an interrupted command leaves no result that is half there."""
         submission = self.validated(new.listed, new.model)
+        others = [self.root / old.files.record for old in submission.results if old.key != new.listed.key]
+        if models := another_model([new.record, *(read_record(path) for path in others if path.is_file())]):
+            raise InputError(f"{self.root.name} would hold {models}. One entry is one model: choose another slug.")
+        for fault in quote_faults({schema.FILE: submission, "the run record": new.record}, submission):
+            raise InputError(fault)
         files = result_files(new.listed, storable(new.predictions), new.record) if new.predictions else {}
         if large := [name for name, content in files.items() if len(content) > MAX_STORED]:
             raise InputError(f"{large[0]} would be over an entry's limit of {MAX_STORED // MB} MB a file.")

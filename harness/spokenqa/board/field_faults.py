@@ -9,9 +9,12 @@ from spokenqa.systems.baselines import baseline_names
 
 
 def field_faults(slug: str, submission: Submission) -> Iterator[str]:
-    known = [f"{b.name}.{split}" for b in benchmarks.BENCHMARKS.values() for split in b.splits]
+    known = [f"{b.name}.{split}" for b in benchmarks.BENCHMARKS.values() for split in ("train", *b.splits)]
     for name in ("trained_on", "tuned_on"):
-        yield from (f"{name}: {unknown('split', key, known)}" for key in getattr(submission, name) if key not in known)
+        for key in [key for key in getattr(submission, name) if key not in known]:
+            # To suggest another split than the one meant would change the entry's rank.
+            alike = [other for other in known if key.lower().endswith(other.rpartition(".")[2])]
+            yield f"{name}: {unknown('split', key, known, suggest=alike)}"
     if submission.baseline and (submission.baseline not in baseline_names() or submission.baseline != slug):
         yield f"baseline: only the entries {', '.join(baseline_names())} are baselines, each under its own name"
     for i, listed in enumerate(submission.results):

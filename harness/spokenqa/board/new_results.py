@@ -13,6 +13,7 @@ from spokenqa.common.files import cache_folder, fingerprint
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.results.result import score_predictions
 from spokenqa.runs.answering import answer
+from spokenqa.runs.outputs import Output
 from spokenqa.systems.model_files import hub_model
 from spokenqa.systems.record import RunRecord
 from spokenqa.systems.request import Request, Settings
@@ -56,9 +57,8 @@ def from_predictions(predictions: Predictions, record: RunRecord | None, recogni
 def from_model(gold: Gold, request: Request, leave_to_ci: bool) -> NewResult:
     if not leave_to_ci:
         # A fixed place in the cache lets a stopped command resume.
-        run = answer(
-            gold, request, cache_folder() / "runs" / f"{fingerprint([request.system, gold.checksum])[:16]}.json"
-        )
+        path = cache_folder() / "runs" / f"{fingerprint([request.system, gold.checksum])[:16]}.json"
+        run = answer(gold, request, Output(path, overwrite=True))
         return from_predictions(run.predictions, run.record)
     found = hub_model(request.system, request.model.revision)
     if not found.parameters or found.parameters > MAX_PARAMETERS:

@@ -12,6 +12,7 @@ from spokenqa.board.storing import storable
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.results.per_gold import answer_key
 from spokenqa.runs.answering import answer
+from spokenqa.runs.outputs import Output
 from spokenqa.systems.model_files import hub_model
 from spokenqa.systems.request import ModelOptions, Request
 
@@ -52,7 +53,7 @@ def spot_check(result: EntryResult, count: int) -> tuple[bool, str]:
     gold = benchmarks.load(listed.benchmark, listed.split, listed.representation)
     gold = gold.subset(random.SystemRandom().sample(list(gold.by_id), min(count, len(gold.questions))))
     with tempfile.TemporaryDirectory() as scratch:
-        run = answer(gold, rerun_request(result.submission.model, listed), Path(scratch, "rerun.json"))
+        run = answer(gold, rerun_request(result.submission.model, listed), Output(Path(scratch, "rerun.json")))
     fresh = storable(run.predictions).answers
     scorers = dict(zip(kept.gold.by_id, answer_key(kept.gold, gold.task.protocol()).scorers, strict=True))
     changed = [key for key in fresh if scorers[key].form(fresh[key]) != scorers[key].form(kept.answers[key])]

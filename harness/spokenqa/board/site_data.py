@@ -14,6 +14,7 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.input import Input
 from spokenqa.board import git, schema
 from spokenqa.board.entries import EntryResult, load_entry, slugs
+from spokenqa.board.storing import result_files
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, flag
 from spokenqa.results import per_gold
@@ -41,7 +42,7 @@ def _run(entry: Entry, result: Result, text: bool, **about: Any) -> Run:
     )
 
 
-def _stored_run(folder: Path, stored: EntryResult, with_text: bool) -> Run:
+def _stored_run(stored: EntryResult, with_text: bool) -> Run:
     submission, listed, model = stored.submission, stored.listed, stored.submission.model or schema.Model()
     entry = Entry(
         slug=stored.slug,
@@ -58,7 +59,10 @@ def _stored_run(folder: Path, stored: EntryResult, with_text: bool) -> Run:
         trained_on=submission.trained_on,
         tuned_on=submission.tuned_on,
     )
-    names = [schema.FILE, *listed.files]
+    # Our own encoding is published, so nothing that the formats do not define can ride along.
+    downloads = {schema.FILE: schema.dump(submission).encode()}
+    if stored.predictions and not submission.baseline:
+        downloads |= result_files(listed, stored.predictions, stored.record)
     return _run(
         entry,
         stored.scored,
@@ -68,7 +72,7 @@ def _stored_run(folder: Path, stored: EntryResult, with_text: bool) -> Run:
         tuned=stored.tuned,
         commands=[shlex.join(["spokenqa", *command]) for command in _commands(stored)],
         facts={name: str(value) for name, value in _facts(stored).items() if value},
-        downloads={name: path.read_bytes() for name in names if (path := folder / stored.slug / name).is_file()},
+        downloads=downloads,
         recogniser=listed.recogniser,
     )
 
@@ -95,6 +99,7 @@ def _facts(stored: EntryResult) -> dict[str, object]:
     return {
         "Input": listed.input,
         "Representation": listed.representation,
+        "Clips": stored.scored.input.clips,
         "Recogniser": listed.recogniser,
         "Unplaced answers": stored.scored.unplaced,
         "Settings": ", ".join(f"{name} {value}" for name, value in settings.items()),
@@ -154,7 +159,7 @@ def _score_entries(folder: Path, with_text: bool) -> Runs:
         for stored in entry.results if not faults else ():
             listed = stored.listed
             if stored.predictions:
-                runs[listed.benchmark, listed.split, listed.input].append(_stored_run(folder, stored, with_text))
+                runs[listed.benchmark, listed.split, listed.input].append(_stored_run(stored, with_text))
             else:
                 note(f"Left out: {slug} on {listed.key}, which waits for CI to run its model.")
     if faults:

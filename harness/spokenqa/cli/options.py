@@ -38,6 +38,10 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 allow_missing = click.option("--allow-missing", is_flag=True, help="Score each missing prediction 0.")
 align = click.option("--align", is_flag=True, help="MeeQA: first move loose quotes onto the transcript.")
 transcripts = click.option("--transcripts", type=FILE, help="Your own {id: transcript} of the spoken questions.")
+heard_audio = click.option(
+    "--input", metavar="audio", help="The system heard the audio, and not the released transcripts."
+)
+overwrite = click.option("--overwrite", is_flag=True, help="Replace an output that cost a model's or a person's time.")
 similarity = click.option("--similarity", is_flag=True, help="Slice own transcripts by similarity (loads a model).")
 submissions = click.option("--submissions", type=FOLDER, default="submissions", help="The folder of entries.")
 shard = click.option("--shard", default="1/1", metavar="I/N", help="Do only this part. Join the parts with merge.")
@@ -76,7 +80,7 @@ def print_json(value: object) -> None:
     click.echo(pretty_json(value), nl=False)
 
 
-def exit_on(failures: Mapping[str, str]) -> None:
+def exit_on(failures: Mapping[str, object]) -> None:
     """Under a launcher, the first process speaks for all."""
     from spokenqa.runs.shards import this_process
 

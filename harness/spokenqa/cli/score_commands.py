@@ -16,7 +16,14 @@ from spokenqa.common.errors import InputError
 @click.argument("predictions", required=False)
 @click.option("--human", is_flag=True, help="Score the judges against each other.")
 @options.together(options.split, options.protocol, options.representation, options.ids)
-@options.together(options.allow_missing, options.align, options.transcripts, options.similarity, options.submissions)
+@options.together(
+    options.allow_missing,
+    options.align,
+    options.heard_audio,
+    options.transcripts,
+    options.similarity,
+    options.submissions,
+)
 @click.option("--slices", is_flag=True, help="Also show the score on each slice.")
 @options.as_json
 @click.option("--csv", type=options.FILE, help="Write each question's scores to this file.")
@@ -31,12 +38,14 @@ def score(
     **arguments: Any,
 ) -> None:
     """Score a prediction file, an entry or a baseline."""
-    from spokenqa.common.files import protect_inputs, write
-
     if human == (predictions is not None):
         raise InputError("Give either a prediction file or --human.")
-    for output in (csv, html):
-        protect_inputs(output, predictions, *arguments.values())
+    if csv and csv == html:
+        raise InputError("--csv and --html name the same file.")
+    for output in filter(None, (csv, html)):
+        from spokenqa.runs.outputs import Output
+
+        Output(output, inputs=[predictions, *map(arguments.get, ("benchmark", "ids", "transcripts"))]).claim()
     if predictions is None:
         result = spokenqa.human(
             **{name: arguments[name] for name in ("benchmark", "split", "protocol", "representation", "ids")}
@@ -46,11 +55,11 @@ def score(
     if csv:
         from spokenqa_metrics.formatting import frame_to_csv
 
-        write(csv, frame_to_csv(result.to_pandas()))
+        Output(csv).write(frame_to_csv(result.to_pandas()))
     if html:
         from spokenqa.board.site_data import report_page
 
-        write(html, report_page(result))
+        Output(html).write(report_page(result))
     if as_json:
         options.print_json(result.to_dict())
     else:
@@ -82,7 +91,7 @@ def compare(benchmark: str, systems: tuple[str, ...], as_json: bool, style: str 
 
 @click.command()
 @options.benchmark
-@options.together(options.output, options.split, options.representation, options.ids, options.limit)
+@options.together(options.output, options.split, options.representation, options.ids, options.limit, options.overwrite)
 def export(output: Path, **arguments: Any) -> None:
     """Write the questions to answer, as JSON Lines."""
     spokenqa.export(output=output, **arguments)

@@ -12,7 +12,7 @@ from spokenqa.cli import options
 @click.command()
 @options.benchmark
 @click.argument("recogniser")
-@options.together(options.output, options.split, options.limit, options.ids, options.shard)
+@options.together(options.output, options.split, options.limit, options.ids, options.shard, options.overwrite)
 @options.listening
 @click.option("--batch-size", type=options.COUNT, default=8, help="Clips in a batch.")
 @options.model
@@ -44,11 +44,12 @@ def wer(as_json: bool, **arguments: Any) -> None:
 def similarity(output: Path, **arguments: Any) -> None:
     """Write each transcript's cosine with its typed question."""
     from spokenqa.api.scoring import similarities
-    from spokenqa.common.files import protect_inputs, write
+    from spokenqa.runs.outputs import Output
     from spokenqa_metrics.formatting import to_csv
     from spokenqa_metrics.transcription import SIMILAR_ABOVE
 
-    protect_inputs(output, *arguments.values())
+    table = Output(output, inputs=[arguments[name] for name in ("benchmark", "transcripts", "ids")])
+    table.claim()
     cosines = similarities(**arguments)
-    write(output, to_csv(["id", "cosine"], [(key, round(cosine, 5)) for key, cosine in cosines.items()]))
+    table.write(to_csv(["id", "cosine"], [(key, round(cosine, 5)) for key, cosine in cosines.items()]))
     click.echo(f"{sum(cosine > SIMILAR_ABOVE for cosine in cosines.values()):,} of {len(cosines):,} are similar.")

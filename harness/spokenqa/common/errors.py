@@ -32,9 +32,9 @@ def closest(name: str, known: Iterable[str]) -> str | None:
     return next(iter(difflib.get_close_matches(name.lower(), list(known), 1)), None)
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+def unknown(kind: str, name: str, known: Iterable[str], suggest: Iterable[str] | None = None) -> InputError:
     names = list(known)
-    guess = f" Did you mean {close}?" if (close := closest(name, names)) else ""
+    guess = f" Did you mean {close}?" if (close := closest(name, names if suggest is None else suggest)) else ""
     return InputError(f"Unknown {kind} {quoted(name)}.{guess} Choose from: {', '.join(names) or 'none'}.")
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -47,7 +48,10 @@ def write(path: Path, content: str | bytes) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         scratch = target.with_name(f".{target.name[:100]}.{os.getpid()}.tmp")
         try:
-            scratch.write_bytes(data)
+            with scratch.open("wb") as file:
+                if target.exists():
+                    shutil.copymode(target, scratch)
+                file.write(data)
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
@@ -65,13 +69,6 @@ def exclusive(lock: Path, output: Path) -> Iterator[None]:
             yield
     except Timeout:
         raise InputError(f"Another command is writing {output}. Wait for it, or choose another output.") from None
-
-
-def protect_inputs(output: PathLike | None, *inputs: object) -> None:
-    """Inputs that are not paths are passed over."""
-    paths = [Path(source) for source in inputs if isinstance(source, str | os.PathLike)]
-    if output and Path(output).exists() and any(path.exists() and path.samefile(output) for path in paths):
-        raise InputError(f"{output} is one of this command's inputs. Choose another file to write.")
 
 
 def pretty_json(value: object) -> bytes:

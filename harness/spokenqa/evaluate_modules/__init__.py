@@ -14,9 +14,16 @@ from spokenqa.tasks.question import Question, gold_answer
 Rows = Sequence[Mapping[str, Any]]
 
 
-def project(rows: Iterable[Mapping[str, Any]] | None, keys: Sequence[str]) -> Rows | None:
-    """`evaluate` takes exactly the declared fields, and data set rows have more."""
-    return None if rows is None else [{key: row.get(key) for key in keys} for row in rows]
+def project(rows: Iterable[Mapping[str, Any]], keys: Sequence[str]) -> Rows:
+    """`evaluate` takes exactly the declared fields. Data set rows have more, and SQuAD's usual references fewer."""
+    return [{key: _field(row.get(key), key) for key in keys} for row in rows]
+
+
+def _field(value: Any, key: str) -> Any:
+    if key != "answers":
+        return "" if value is None else value
+    texts = value["text"] if isinstance(value, Mapping) else [answer["text"] for answer in value]
+    return {"text": texts, "answer_start": [-1] * len(texts)}
 
 
 def score_rows(predictions: Rows, references: Rows, protocol: str | None) -> dict[str, Any]:
@@ -28,11 +35,11 @@ def score_rows(predictions: Rows, references: Rows, protocol: str | None) -> dic
 
 
 def _question(row: Mapping[str, Any]) -> Question:
-    context = row["context"] or ""
+    context = row["context"]
     if "judges" in row:
         judges = tuple(gold_answer(context, judge["text"], judge["answer_start"]) for judge in row["judges"])
-        return Question(row["id"], "", context, row["group"] or row["id"], judges)
+        return Question(row["id"], "", context, group=row["group"], judges=judges)
     question = passage_question(row["id"], "", context, [(text, -1) for text in row["answers"]["text"]])
     if not context:
-        question.group = question.id
+        question.group = ""
     return question

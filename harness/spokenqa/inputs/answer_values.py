@@ -1,19 +1,25 @@
 """One answer, from and to the values that a prediction file holds."""
 
+import ast
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
 
 from spokenqa.common.errors import InputError, quoted
-from spokenqa.inputs.records import MAX_SPANS, Number, clean_text
+from spokenqa.inputs.records import MAX_SPANS, Cell, Number, clean_text
 from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
 
 _ABSTENTION = re.compile(r"\W{0,5}(unanswerable|no answer)\W{0,5}", re.IGNORECASE)
+_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+_SCORE = re.compile(r"\s*-?[0-9]+(?:\.[0-9]+|,[0-9]{4,})(?:[eE][-+]?[0-9]+)?\s*")
 _RANKING_KEYS = {"probability", "score", "start_logit"}
 
 
 def parse_answer(value: Any, context: str, multi_span: bool) -> Answer:
+    if isinstance(value, Cell) and value.strip()[:1] in ("[", "(", "{") and value.strip() not in context:
+        value = _printed(value)
     parts = value if isinstance(value, list | tuple) and not isinstance(value, Offsets | Unplaced) else [value]
     check_size(parts)
     if len(parts) > 1 and not multi_span:
@@ -24,6 +30,29 @@ def parse_answer(value: Any, context: str, multi_span: bool) -> Answer:
         if not answer[0] or (said and said[1].lower() not in context.lower()):
             return ()
     return answer
+
+
+def _printed(cell: str) -> Any:
+    """The spans that a cell holds as Python, NumPy or JSON print them, or else the cell's text."""
+    text = cell.strip()
+    with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        # NumPy puts no commas between texts, and Python would join such texts into one.
+        if re.fullmatch(r"\[[\s,]*\]|\(\s*,[\s,]*\)", _QUOTED.sub("", text)):
+            return [_joined(ast.literal_eval(part)) for part in _QUOTED.findall(text)]
+        value = ast.literal_eval(text)
+        if all(isinstance(span, dict | str) for span in value) and ":" in _QUOTED.sub("", text):
+            return value
+    return cell
+
+
+def _joined(text: str) -> str:
+    """JSON escapes an emoji as two halves."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16")
+
+
+def is_score(value: Any) -> bool:
+    """Whether a value could be a logit or a probability."""
+    return isinstance(value, Number | Real) or (isinstance(value, str) and bool(_SCORE.fullmatch(value)))
 
 
 def check_size(value: Any) -> None:

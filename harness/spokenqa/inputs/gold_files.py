@@ -1,10 +1,11 @@
-"""The two gold formats: MeeQA's one row per judge, and SQuAD's articles of paragraphs."""
+"""Gold files: SQuAD's articles of paragraphs, the Hub's row for each question, and MeeQA's row for each judge."""
 
 import codecs
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -16,6 +17,7 @@ from spokenqa.tasks.meeting import MEETING
 from spokenqa.tasks.passage import PASSAGE, passage_question
 from spokenqa.tasks.question import Question, gold_answer
 from spokenqa.tasks.task import Task
+from spokenqa_metrics.words import MARKER
 
 MAX_GOLD = 500 * MB
 
@@ -30,6 +32,7 @@ _MEETING = re.compile(
 
 class _File(msgspec.Struct, Generic[T]):
     data: list[T]
+    task: object = None
 
 
 class _Parts(msgspec.Struct, gc=False):
@@ -80,10 +83,15 @@ def read_gold(path: Path) -> tuple[list[Question], Task]:
     data = memoryview(_unzip(path) if path.suffix.lower() == ".zip" else read_bytes(path, MAX_GOLD))
     if bytes(data[:3]) == codecs.BOM_UTF8:
         data = data[3:]
-    if any(item.paragraphs is not None for item in _decode(data, _Probe, path)):
-        questions, task = list(_passage_questions(_decode(data, _Article, path))), PASSAGE
+    probe = _decode(data, _Probe, path)
+    if any(item.paragraphs is not None for item in probe.data):
+        questions, task = list(_passage_questions(_decode(data, _Article, path).data)), PASSAGE
     else:
-        questions, task = _merge_judges(_decode(data, _Row, path), path), MEETING
+        rows = _decode(data, _Row, path).data
+        if probe.task == MEETING.name or (probe.task != PASSAGE.name and _has_a_row_per_judge(rows, path)):
+            questions, task = _merge_judges(rows, path), MEETING
+        else:
+            questions, task = list(map(_passage_row, rows)), PASSAGE
     check_ids(questions, path)
     return questions, task
 
@@ -93,6 +101,34 @@ def _passage_questions(articles: list[_Article]) -> Iterator[Question]:
         for qa in paragraph.qas:
             answers = [(answer.text, answer.answer_start) for answer in qa.answers if not qa.is_impossible]
             yield passage_question(str(qa.id), qa.question, paragraph.context, answers)
+
+
+def _passage_row(row: _Row) -> Question:
+    starts = chain(row.answers.answer_start, repeat(-1))
+    answers = [] if row.is_impossible else zip(row.answers.text, starts, strict=False)
+    return passage_question(row.id, row.question, row.context, answers)
+
+
+def _has_a_row_per_judge(rows: list[_Row], path: Path) -> bool:
+    """MeeQA's rows list the parts of one answer. The Hub's SQuAD rows have the same fields, and list alternatives."""
+    if any(row.yes_no is not None or MARKER.search(row.context) or MARKER.search(row.question) for row in rows):
+        return True
+    asked = {(row.id.rpartition("_")[0], row.question, row.context) for row in rows}
+    prefixes = {prefix for prefix, _, _ in asked}
+    if "" in prefixes or len(prefixes) < len(asked):  # The ids are not <question>_<judge>.
+        return False
+    by_judge = len(asked) < len(rows) or any(row.answers.text == [""] for row in rows)
+    if by_judge == any(_overlap(row.answers) for row in rows) and rows:
+        raise InputError(
+            f"{path} could be in either of two formats. If a row's texts are alternative answers, as in SQuAD, add "
+            '"task": "passage" beside "data". If they are the parts of one answer, as in MeeQA, add "task": "meeting".'
+        )
+    return by_judge
+
+
+def _overlap(parts: _Parts) -> bool:
+    spans = sorted(zip(parts.answer_start, parts.text, strict=False))
+    return any(start >= 0 and start + len(text) > later for (start, text), (later, _) in pairwise(spans))
 
 
 def check_ids(questions: Sequence[Question], source: object) -> None:
@@ -119,13 +155,13 @@ def _unzip(path: Path) -> bytes:
         raise InputError(f"Cannot unzip {path}: {error}. Replace it or, if it is in the cache, delete it.") from None
 
 
-def _decode(data: memoryview, item: type[T], path: Path) -> list[T]:
+def _decode(data: memoryview, item: type[T], path: Path) -> _File[T]:
     shape: Any = _File
     try:
-        items: list[T] = msgspec.json.decode(data, type=shape[item]).data
+        file: _File[T] = msgspec.json.decode(data, type=shape[item])
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not a UTF-8 JSON gold file in SQuAD or MeeQA format: {error}.") from None
-    return items
+    return file
 
 
 def _merge_judges(rows: list[_Row], path: Path) -> list[Question]:
@@ -158,7 +194,7 @@ def _meeting_question(key: str, rows: list[_Row], path: Path) -> Question:
         "multi_span": _majority([len(answer) > 1 for answer in found] or [False]),
         "judges_agree": "yes" if len(found) in (0, len(rows)) else "no",
     }
-    group = first.title or (meeting[0] if meeting else key)
+    group = first.title or (meeting[0] if meeting else "")
     return Question(key, first.question, first.context, group=group, judges=tuple(judges), labels=labels)
 
 

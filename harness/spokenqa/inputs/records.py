@@ -8,13 +8,17 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from spokenqa.common.errors import InputError, blaming, first_few, quoted
 from spokenqa.common.files import MAX_FILE, PathLike, read_text
 
 ID_COLUMNS = ("id", "question_id", "qid")
+CLIP_COLUMN = "audio_filepath"
+"""NeMo names a clip, and so its question, by its path. There `text` is the reference."""
+REFERENCE_COLUMNS = ("transcript", "transcription", "text")
+"""Beside a recogniser's output, these hold what was really said."""
 MAX_SPANS = 100
 # A value costs far more in memory than on disk, so a file's size alone does not bound the work.
 MAX_VALUES = 3_000_000
@@ -30,6 +34,12 @@ Source = PathLike | Mapping[Any, Any] | Sequence[Mapping[str, Any]]
 
 class Number(str):
     """A JSON number as it was written, so that the answer 1.50 stays "1.50"."""
+
+    __slots__ = ()
+
+
+class Cell(str):
+    """The text of a table's cell, which may be how a program printed a list or a dict."""
 
     __slots__ = ()
 
@@ -147,7 +157,7 @@ def _rows(lines: Iterable[str], separator: str, names: list[str], above: int, sp
                 )
             if len(rows) == MAX_ROWS:
                 raise InputError(f"over the limit of {MAX_ROWS:,} rows.")
-            rows.append(dict(zip(names, cells, strict=False)))
+            rows.append(dict(zip(names, map(Cell, cells), strict=False)))
     except csv.Error as error:
         raise InputError(
             f"line {above + reader.line_num} has a stray quote ({error}). In a table, text that starts with a quote "
@@ -160,7 +170,7 @@ def _pairs(data: Any, columns: Sequence[str]) -> list[tuple[str, Any]]:
     if isinstance(data, Mapping):
         if isinstance(data.get("data"), list):
             raise InputError('this is a gold file (it has a "data" list). Wanted here: {id: text}.')
-        if not any(key in data for key in (*ID_COLUMNS, "Id", "ID")):
+        if not any(key in data for key in (*ID_COLUMNS, "Id", "ID", CLIP_COLUMN)):
             return [(_id(key), value) for key, value in data.items()]
         data = [data]
     if not isinstance(data, Sequence) or not all(isinstance(record, Mapping) for record in data):
@@ -169,19 +179,35 @@ def _pairs(data: Any, columns: Sequence[str]) -> list[tuple[str, Any]]:
     layouts: dict[tuple[Any, ...], tuple[Any, Any]] = {}
     for number, record in enumerate(data, 1):
         if (keys := tuple(record)) not in layouts:
-            layouts[keys] = _key(keys, ID_COLUMNS, number), _key(keys, columns, number)
+            layouts[keys] = _id_key(keys, number), _value_key(keys, columns, number)
         id_key, value_key = layouts[keys]
-        pairs.append((_id(record[id_key]), record[value_key]))
+        key = _id(record[id_key])
+        pairs.append((PureWindowsPath(key).stem if id_key == CLIP_COLUMN else key, record[value_key]))
     return pairs
 
 
-def _key(keys: tuple[Any, ...], wanted: Sequence[str], number: int) -> Any:
+def _present(keys: tuple[Any, ...], wanted: Sequence[str], number: int) -> dict[str, Any]:
     found = {_column(key): key for key in keys if _column(key) in wanted}
     if not found:
         raise InputError(f"record {number} has none of {', '.join(wanted)}. It has: {first_few(keys)}. Rename one.")
-    if wanted is ID_COLUMNS:  # Beside question_id, a plain id is only a row number.
-        return found.get("question_id", next(iter(found.values())))
-    if len(found) > 1:
+    return found
+
+
+def _id_key(keys: tuple[Any, ...], number: int) -> Any:
+    if CLIP_COLUMN in keys and set(ID_COLUMNS).isdisjoint(map(_column, keys)):
+        return CLIP_COLUMN
+    found = _present(keys, ID_COLUMNS, number)
+    return found.get("question_id", next(iter(found.values())))  # Beside question_id, a plain id is a row number.
+
+
+def _value_key(keys: tuple[Any, ...], wanted: Sequence[str], number: int) -> Any:
+    found = _present(keys, wanted, number)
+    outputs = {name: key for name, key in found.items() if name not in REFERENCE_COLUMNS}
+    if CLIP_COLUMN in keys and list(found) == ["text"]:
+        raise InputError(
+            "in a NeMo manifest text is the reference, and this one has no pred_text. Transcribe it first."
+        )
+    if len(found := outputs or found) > 1:
         raise InputError(f"record {number} has both {' and '.join(found)}. Keep one.")
     return next(iter(found.values()))
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.benchmarks.input import Input
+from spokenqa.benchmarks.input import AUDIO, Input
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.inputs.answer_values import plain_answer
 from spokenqa_metrics.answers import Answer
@@ -23,6 +23,7 @@ class Header(msgspec.Struct, omit_defaults=True):
     split: str
     representation: str | None
     input: str
+    clips: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-z]{1,16}$")] | None = None
     aligned: bool = False
     subset: list[str] | None = None
     shard: Annotated[str, msgspec.Meta(pattern=r"^[1-9][0-9]{0,3}/[1-9][0-9]{0,3}$")] | None = None
@@ -55,6 +56,17 @@ class Predictions:
                 f"{first_few(missing)}. {remedy}"
             )
 
+    def with_input(self, name: str | None) -> "Predictions":
+        """A file that does not say what its system was given takes the user's word."""
+        if name in (None, self.input.name):
+            return self
+        if self.described or self.input.transcripts:
+            raise InputError(f"{self.name} says that its input was {self.input.name}, not {name}.")
+        if name != AUDIO:
+            raise InputError(f"--input takes {AUDIO}. Each other input has a benchmark of its own.")
+        self.gold.require_speech()
+        return replace(self, input=self.input.heard())
+
     def align(self) -> "Predictions":
         """Move loose quotes onto the transcript."""
         if (align := self.gold.task.align) is None:
@@ -80,6 +92,7 @@ class Predictions:
             split=gold.split,
             representation=gold.representation,
             input=self.input.name,
+            clips=self.input.clips,
             aligned=self.aligned,
             subset=list(gold.by_id) if gold.whole else None,
             shard=self.shard,

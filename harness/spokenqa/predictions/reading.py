@@ -1,21 +1,23 @@
 """Read a prediction file, and check that it answers what it is scored against."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import msgspec
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks import own
 from spokenqa.benchmarks.benchmark import Benchmark
+from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.input import AUDIO
 from spokenqa.common.errors import InputError, blaming, quoted
 from spokenqa.common.files import PathLike
-from spokenqa.inputs.answer_values import check_size, parse_answer
+from spokenqa.inputs.answer_values import check_size, is_score, parse_answer
 from spokenqa.inputs.records import Number, Records, Source, read_records
 from spokenqa.predictions.matching import match
 from spokenqa.predictions.predictions import FORMAT, Header, Predictions
 from spokenqa.predictions.transcripts import read_transcripts
-from spokenqa_metrics.answers import Answer
+from spokenqa.tasks.question import Question
+from spokenqa_metrics.answers import Answer, answer_text
 
 ANSWER_COLUMNS = ("prediction_text", "prediction", "predicted_answer", "predicted")
 
@@ -65,17 +67,37 @@ def read_predictions(
         answers, ignored = dict[str, Answer](), 0
     else:
         answers, ignored = match(records, gold, lambda value, q: parse_answer(value, q.context, gold.task.multi_span))
-    heard = read_transcripts(transcripts, gold, required=answers) if transcripts else None
+        _refuse_scores(records, gold, answers)
+    given = benchmark.input
+    if transcripts or (header and header.input == AUDIO):
+        heard = read_transcripts(transcripts, gold, required=answers) if transcripts else None
+        given = given.heard(heard, clips=header.clips if header else None)
     return Predictions(
         gold=gold,
         answers=answers,
-        input=benchmark.input.heard(heard) if heard or (header and header.input == AUDIO) else benchmark.input,
+        input=given,
         name=records.name,
         aligned=bool(header and header.aligned),
         ignored=ignored,
         shard=header.shard if header else None,
         described=header is not None,
     )
+
+
+def _refuse_scores(records: Records, gold: Gold, answers: Mapping[str, Answer]) -> None:
+    """Numbers are answers too, but not when all are numbers and the questions mostly ask for something else."""
+    numeric = all(is_score(value) for _, value in records.pairs)
+    if numeric and 2 * sum(_asks_for_a_number(gold.by_id[key], answers[key]) for key in answers) < len(answers):
+        raise InputError(
+            f"{records.name} holds a number for every id, as the no-answer scores in null_odds.json do. "
+            "Wanted: the answers, {id: text}, as in predictions.json."
+        )
+
+
+def _asks_for_a_number(question: Question, answer: Answer) -> bool:
+    text, wanted = (answer_text(question.context, spans) for spans in (answer, sum(question.judges, ())))
+    looks_like_a_logit = len(text.partition(".")[2]) > 3
+    return f" {text}" in question.context or (any(map(str.isdigit, wanted)) and not looks_like_a_logit)
 
 
 def _check_fit(header: Header, name: str, benchmark: Benchmark, split: str, representation: str | None) -> None:

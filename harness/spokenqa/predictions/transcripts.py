@@ -5,11 +5,11 @@ from typing import Any
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, first_few, quoted
-from spokenqa.inputs.records import Source, clean_text, read_records
+from spokenqa.inputs.records import REFERENCE_COLUMNS, Source, clean_text, read_records
 from spokenqa.predictions.matching import match
 from spokenqa.tasks.question import Question
 
-TRANSCRIPT_COLUMNS = ("transcript", "transcription", "text")
+TRANSCRIPT_COLUMNS = (*REFERENCE_COLUMNS, "pred_text", "prediction", "hypothesis", "hyp")
 
 
 def _transcript(value: Any, question: Question) -> str:

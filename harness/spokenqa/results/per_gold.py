@@ -1,7 +1,7 @@
 """What is worked out once for a split, however many systems are scored on it."""
 
 import csv
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
@@ -45,9 +45,14 @@ def question_slices(gold: Gold) -> Slices:
     return gold.task.slices(gold.questions, gold.typed)
 
 
+def word_errors(gold: Gold, heard: Sequence[str]) -> WordErrors:
+    released = list(heard) == [question.question for question in gold.questions]
+    return WordErrors(gold.typed, heard, as_published=released and gold.benchmark.published_wer)
+
+
 @_per_gold
 def released_errors(gold: Gold) -> WordErrors:
-    return WordErrors(gold.typed, [question.question for question in gold.questions])
+    return word_errors(gold, [question.question for question in gold.questions])
 
 
 @_per_gold

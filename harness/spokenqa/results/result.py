@@ -102,7 +102,7 @@ class Result(Reported):
     def word_errors(self) -> WordErrors | None:
         """The errors in the transcripts that this system read, where those are known."""
         if self.heard:
-            return WordErrors(self.gold.typed, self.heard)
+            return per_gold.word_errors(self.gold, self.heard)
         return per_gold.released_errors(self.gold) if self.input.released_transcripts else None
 
     @cached_property
@@ -127,7 +127,7 @@ class Result(Reported):
         gold = self.gold
         fields = {
             "split": gold.split,
-            "input": self.input.name,
+            **self.input.signature,
             "repr": gold.representation,
             "data": gold.checksum[:8],
             "protocol": self.protocol,

@@ -33,4 +33,6 @@ WHOLE = Shard()
 
 def this_process() -> Shard:
     """This process's place among those that `torchrun` or `accelerate launch` started."""
-    return Shard(int(os.environ.get("RANK", 0)) + 1, int(os.environ.get("WORLD_SIZE", 1)))
+    rank, size = (os.environ.get(name, "") for name in ("RANK", "WORLD_SIZE"))
+    launched = "MASTER_ADDR" in os.environ and rank.isdecimal() and size.isdecimal() and int(rank) < int(size)
+    return Shard(int(rank) + 1, int(size)) if launched else WHOLE  # Other programs set RANK too.

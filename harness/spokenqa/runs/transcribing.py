@@ -6,49 +6,54 @@ from pathlib import Path
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
 from spokenqa.common.errors import require
-from spokenqa.common.files import PathLike, fingerprint
+from spokenqa.common.files import PathLike
 from spokenqa.inputs.records import read_records
 from spokenqa.predictions.predictions import encode_table
 from spokenqa.predictions.transcripts import TRANSCRIPT_COLUMNS
-from spokenqa.runs.outputs import describe_part, record_of, write_with_record
+from spokenqa.runs.outputs import Output, describe_part
 from spokenqa.runs.resuming import resumed
-from spokenqa.runs.shards import Shard, this_process
+from spokenqa.runs.shards import Shard
 from spokenqa.systems.record import RunRecord
 from spokenqa.systems.request import Request
 from spokenqa.systems.speech.clips import from_folder, from_hub
+from spokenqa.systems.worker import Failure
 
 
 class Transcripts(dict[str, str]):
     """Each question's transcript, with the recogniser's run record and the reason for each clip that failed."""
 
-    def __init__(self, texts: Mapping[str, str], record: RunRecord | None, failures: Mapping[str, str]) -> None:
+    def __init__(self, texts: Mapping[str, str], record: RunRecord | None, failures: Mapping[str, Failure]) -> None:
         super().__init__(texts)
         self.record, self.failures = record, dict(failures)
 
 
-def transcribe(
-    gold: Gold, request: Request, audio: PathLike | None, output: Path, shard: Shard
-) -> tuple[Gold, Transcripts]:
-    """Also returns the questions that have clips. A finished output of the very same run is reused."""
-    require("models", "soundfile", "soxr")
-    from spokenqa.systems.speech.recogniser import Recogniser
+class Transcription:
+    """Making one loads the recogniser and refuses what cannot work. `run` then takes the time."""
 
-    gold.require_speech()
-    clips = from_folder(Path(audio), gold) if audio else from_hub(gold)
-    if absent := len(gold.questions) - len(clips.ids):
-        note(f"{absent:,} questions have no clip in {audio}. The output is a subset, of {len(clips.ids):,}.")
-    gold = gold.subset(clips.ids)
-    recogniser = Recogniser(request, clips)
-    record, ids, done = recogniser.record, shard.take(clips.ids), record_of(output)
-    describe_part(record, gold, shard)
-    record.audio = fingerprint([clips.origin, clips.contents])[:16]
-    runs = [(r.identity(), r.inputs, r.shard, r.audio) for r in (record, done) if r]
-    if done and runs[0] == runs[1] and done.questions == len(ids) and this_process().of == 1:
-        return gold, Transcripts(saved_transcripts(output), done, failures={})
-    with resumed(recogniser, {key: key for key in ids}, record.audio, output) as outcome:
-        if this_process().number == 1:
-            write_with_record(output, encode_table(outcome.values) + b"\n", record)
-    return gold, Transcripts(outcome.values, record, outcome.failures)
+    def __init__(self, gold: Gold, request: Request, audio: PathLike | None, output: Output, shard: Shard) -> None:
+        require("models", "soundfile", "soxr")
+        from spokenqa.systems.speech.recogniser import Recogniser
+
+        gold.require_speech()
+        clips = from_folder(Path(audio), gold) if audio else from_hub(gold)
+        if absent := len(gold.questions) - len(clips.ids):
+            note(f"{absent:,} questions have no clip in {audio}. The output is a subset, of {len(clips.ids):,}.")
+        self.gold, self.ids, self.output = gold.subset(clips.ids), shard.take(clips.ids), output
+        self.recogniser = Recogniser(request, clips)
+        self.record = self.recogniser.record
+        self.record.audio = clips.checksum
+        describe_part(self.record, self.gold, shard)
+        self.earlier = output.claim(self.record)
+
+    def run(self) -> Transcripts:
+        path, items = self.output.path, {key: key for key in self.ids}
+        written = saved_transcripts(path) if self.earlier else {}
+        with resumed(self.recogniser, items, path, contents=self.record.audio, written=written) as outcome:
+            found = written | outcome.values
+            texts = {key: found[key] for key in self.ids if key in found}
+            if outcome.to_write:
+                self.output.write(encode_table(texts) + b"\n", self.record)
+        return Transcripts(texts, self.record if outcome.values else self.earlier or self.record, outcome.failures)
 
 
 def saved_transcripts(path: Path) -> dict[str, str]:

@@ -3,13 +3,21 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import closest, unknown
 from spokenqa.systems.baselines import baseline_names, open_baseline
-from spokenqa.systems.chat.endpoint import open_endpoint
 from spokenqa.systems.function import open_function
 from spokenqa.systems.request import Request
 from spokenqa.systems.worker import System
+
+
+def _open_endpoint(request: Request, gold: Gold) -> System | None:
+    if request.server.endpoint is None:
+        return None
+    from spokenqa.systems.chat.endpoint import Endpoint
+
+    return Endpoint(request, gold)
 
 
 def _open_model(request: Request, gold: Gold) -> System:
@@ -31,10 +39,20 @@ def _open_model(request: Request, gold: Gold) -> System:
 
 SYSTEMS: dict[str, Callable[[Request, Gold], System | None]] = {
     "function": open_function,
-    "endpoint": open_endpoint,
+    "endpoint": _open_endpoint,
     "baseline": open_baseline,
 }
 """Each opens a request that is its own and returns None for any other. What none takes is a Hub id or a folder."""
+
+
+def own_representation(request: Request, benchmark: Benchmark) -> str | None:
+    """A checkpoint is run on what it was trained on, unless the user says otherwise."""
+    from spokenqa.systems.model_files import trained_representation
+
+    is_model = "/" in request.system or Path(request.system).is_dir()
+    if not benchmark.representations or not is_model or request.function or request.server.endpoint:
+        return None
+    return trained_representation(request.system, request.model.revision)
 
 
 def open_system(request: Request, gold: Gold) -> System:

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Container, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 
 from spokenqa.common.errors import InputError, quoted, require
 from spokenqa.common.files import file_checksum, fingerprint, read_text
-from spokenqa.systems.record import RunRecord, RunSettings
+from spokenqa.systems.record import RunRecord, RunSettings, made_by_a_run
 
 READER_FILE = "reader.json"
 """Marks a checkpoint that `train` wrote, and holds its thresholds."""
@@ -58,6 +58,19 @@ def hub_model(name: str, revision: str | None) -> HubModel:
     if not any(file.startswith("model") and file.endswith(".safetensors") for file in files):
         raise InputError(_no_safetensors(name))
     return HubModel(str(info.sha), info.safetensors.total if info.safetensors else None)
+
+
+def trained_representation(name: str, revision: str | None) -> str | None:
+    """That of a checkpoint which `train` wrote. Only its reader.json is fetched."""
+    from huggingface_hub import errors, hf_hub_download
+
+    path = Path(name, READER_FILE)
+    if not path.parent.is_dir():
+        with hub_errors(name, revision), suppress(errors.EntryNotFoundError):
+            path = Path(hf_hub_download(name, READER_FILE, revision=revision))
+    with suppress(InputError, ValueError, KeyError, TypeError):  # Loading the model names what is wrong with it.
+        return str(json.loads(read_text(path))["representation"] or "") or None
+    return None
 
 
 def _no_safetensors(name: str) -> str:
@@ -144,7 +157,7 @@ class ModelFiles:
     @cached_property
     def checksum(self) -> str:
         files = sorted(path for pattern in _SMALL + _WEIGHTS for path in self.folder.glob(pattern))
-        return fingerprint([(path.name, file_checksum(path)) for path in files])
+        return fingerprint([(path.name, file_checksum(path)) for path in files if not made_by_a_run(path)])
 
     def record(self, kind: str, model: Any, settings: RunSettings) -> RunRecord:
         import torch

@@ -2,6 +2,7 @@
 
 import os
 import platform
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from spokenqa.common.errors import InputError
+from spokenqa.common.errors import InputError, quoted
 from spokenqa.common.files import MB, read_text
 from spokenqa.systems.request import Settings
 
@@ -50,7 +51,7 @@ class RunRecord(msgspec.Struct, omit_defaults=True, kw_only=True):
     inputs: str | None = None
     """A fingerprint of the questions, the same in every shard."""
     audio: str | None = None
-    """A fingerprint of the clips that were transcribed."""
+    """Which clips were heard: the released ones, or a checksum."""
     shard: str | None = None
     output_sha256: str | None = None
     device: str | None = None
@@ -62,12 +63,24 @@ class RunRecord(msgspec.Struct, omit_defaults=True, kw_only=True):
     reproduced_by: str | None = None
     """The URL of the workflow run that made these predictions. Only CI may write it."""
 
+    def __post_init__(self) -> None:
+        """Records get published, so what the format does not define is dropped."""
+        self.libraries = {name: self.libraries[name] for name in self.libraries if name in ("python", *_LIBRARIES)}
+        self.close_calls = self.close_calls and {k: v for k, v in self.close_calls.items() if k in ("margin", "redone")}
+
     def identity(self) -> list[Any]:
         """Everything that decides the results."""
         return [self.system, self.kind, self.revision, self.weights_sha256, self.settings]
 
-    def finish(self, questions: int, seconds: float, processes: int) -> None:
-        self.questions, self.questions_per_second = questions, round(questions / max(seconds, 1e-6), 2)
+    def same_run(self, other: "RunRecord") -> bool:
+        """Whether the same system was given the same questions, or the same recogniser's version of them."""
+        ours, theirs = ([record.identity(), record.inputs, record.shard, record.audio] for record in (self, other))
+        if self.recogniser and other.recogniser:
+            return ours == theirs and self.recogniser.same_run(other.recogniser)
+        return ours == theirs
+
+    def finish(self, *, questions: int, per_second: float, processes: int) -> None:
+        self.questions, self.questions_per_second = questions, round(per_second, 2)
         self.hardware = f"{_processor()}, {os.cpu_count()} cores" + (
             f", {processes} processes" if processes > 1 else ""
         )
@@ -96,3 +109,23 @@ def read_record(path: Path, name: str | None = None) -> RunRecord:
         return msgspec.json.decode(read_text(path, MB, name), type=RunRecord)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{name or path} is not a run record: {error}.") from None
+
+
+def made_by_a_run(path: Path) -> bool:
+    """Whether a file is a run's output, or one of those beside it."""
+    stem = path.name.removesuffix(".json").removesuffix(".run").removesuffix(".raw")
+    return path.with_name(f"{stem}.run.json").is_file()
+
+
+def another_model(records: Sequence[RunRecord | None]) -> str | None:
+    """Names two different models, if these runs have them. A folder's name and a function's code may change."""
+    models = {
+        record.revision or record.weights_sha256 or record.system: record.system
+        for record in records
+        if record and (record.parameters or record.settings.endpoint)
+    }
+    return (
+        " and ".join(f"{quoted(name)} ({key[:8]})" for key, name in list(models.items())[:2])
+        if len(models) > 1
+        else None
+    )

@@ -48,6 +48,7 @@ class ChatOptions(msgspec.Struct, frozen=True):
 
 class ServerOptions(msgspec.Struct, frozen=True):
     endpoint: str | None = None
+    api_key_env: str | None = None
     concurrency: Annotated[int, Meta(ge=1, le=256)] = 8
     timeout: Annotated[float, Meta(gt=0, le=86400)] = 120
     retries: Annotated[int, Meta(ge=0)] = 4

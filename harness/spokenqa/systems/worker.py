@@ -13,6 +13,12 @@ class Failure(NamedTuple):
     """An item with no result. It is tried again when the run is repeated."""
 
     reason: str
+    detail: str = ""
+    passing: bool = True
+    """Whether the same try could succeed later."""
+
+    def __str__(self) -> str:
+        return f"{self.reason}. {self.detail}" if self.detail else self.reason
 
 
 class Worker(Protocol[Item]):

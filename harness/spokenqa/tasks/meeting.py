@@ -13,8 +13,17 @@ def first_utterance(question: Question) -> Answer:
 
 
 def next_speaker(question: Question) -> Answer:
-    """No answer if the asker keeps talking."""
-    return first_utterance(question) if MARKER.match(question.context) else ()
+    """The next speaker's turn, and no answer if the asker keeps talking. A turn may have a marker on each sentence."""
+    context, askers = question.context, MARKER.findall(question.question)
+    opening = MARKER.match(context)
+    if not opening or (askers and _speaker(opening[0]) == _speaker(askers[-1])):
+        return ()
+    others = (marker.start() for marker in MARKER.finditer(context) if _speaker(marker[0]) != _speaker(opening[0]))
+    return (Offsets(0, len(context[: next(others, None)].rstrip())),)
+
+
+def _speaker(marker: str) -> str:
+    return marker.rpartition("_")[2]
 
 
 def _as_offsets(answer: Answer, context: str, target: str) -> Answer:

@@ -1,7 +1,7 @@
 """What a model trains on, what is held out from it, and which evaluation splits it thereby sees."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from spokenqa import benchmarks
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
-from spokenqa.common.errors import InputError
+from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import PathLike
 from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.tasks.question import Question
@@ -42,15 +42,32 @@ def _source(name: PathLike, split: str, representation: str | None) -> Gold:
     return benchmarks.load(benchmark, split, representation)
 
 
-def splits_seen(questions: Sequence[Question], benchmark: Benchmark) -> list[str]:
-    """The public evaluation splits that share ids with these questions. A file's name proves nothing."""
-    ids, seen = {question.id for question in questions}, []
+def _unit(question: Question) -> str:
+    return question.group or question.id
+
+
+def _public_splits(benchmark: Benchmark) -> Iterator[Gold]:
     for other in benchmarks.BENCHMARKS.values():
-        for split in other.splits if other.trainable and other.task is benchmark.task else ():
-            if shared := len(ids & benchmarks.load(other, split).by_id.keys()):
-                if _is_test(other, split):
-                    raise InputError(f"The data holds {shared:,} test questions of {other.name}. Take them out.")
-                seen.append(f"{other.name}.{split}")
+        for split in other.splits if other.task is benchmark.task and not other.dataset.invented else ():
+            if other.at_hand():
+                yield benchmarks.load(other, split)
+            else:
+                note(f"Not checked against {other.name} {split}, of which SPOKENQA_DATA has no copy.")
+
+
+def splits_seen(questions: Sequence[Question], public: Sequence[Gold]) -> list[str]:
+    """The evaluation splits that share a question, meeting or passage with these. A file's name proves nothing."""
+    seen = []
+    for gold in public:
+        groups = {question.group for question in gold.questions}
+        same = sum(question.id in gold.by_id for question in questions)
+        related = {question.group for question in questions} & groups
+        if (same or related) and _is_test(gold.benchmark, gold.split):
+            held = f"{same:,} test questions" if same else f"{len(related):,} test {gold.task.groups}"
+            example = f", such as {first_few(sorted(related))}" if gold.task.turns and related else ""
+            raise InputError(f"The data holds {held} of {gold.benchmark.name}{example}. Take them out.")
+        if same or related:
+            seen.append(f"{gold.benchmark.name}.{gold.split}")
     return seen
 
 
@@ -78,18 +95,19 @@ def gather(
     lists = [[gold.questions for gold in stage] for stage in sets]
     lists[-1][-1] = last
     questions = [[question for part in stage for question in part] for stage in lists]
-    splits_seen([question for stage in questions for question in stage], benchmark)
+    public = list(_public_splits(benchmark))
+    splits_seen([question for stage in questions for question in stage], public)
 
     held_out, decides = None, any(not is_answerable(q.judges) for q in last) or benchmark.task.judges_abstain
     if holdout is None and split == "train" and everything[-1].benchmark.trainable and len(benchmark.splits) > 1:
         held_out = benchmarks.load(benchmark, "dev", representation)  # As in the paper.
     elif holdout or (holdout is None and decides):
-        groups = sorted({question.group for question in last})
+        groups = sorted(set(map(_unit, last)))
         kept = set(random.Random(0).sample(groups, max(1, round(len(groups) * (holdout or 0.2)))))
         held_out = Gold(
-            benchmark, "held-out", representation, questions=[q for q in last if q.group in kept], checksum=""
+            benchmark, "held-out", representation, questions=[q for q in last if _unit(q) in kept], checksum=""
         )
-        questions = [[question for question in stage if question.group not in kept] for stage in questions]
+        questions = [[question for question in stage if _unit(question) not in kept] for stage in questions]
     if not all(questions):
         raise InputError(f"No {benchmark.task.groups} are left to train on. Lower --holdout, or give more data.")
 
@@ -101,6 +119,6 @@ def gather(
         stages=questions,
         held_out=held_out,
         description=description + (f" (questions from {transcripts.name})" if transcripts else ""),
-        trained_on=splits_seen([question for stage in questions for question in stage], benchmark),
-        tuned_on=splits_seen(held_out.questions, benchmark) if held_out else [],
+        trained_on=splits_seen([question for stage in questions for question in stage], public),
+        tuned_on=splits_seen(held_out.questions, public) if held_out else [],
     )

@@ -15,6 +15,7 @@ from spokenqa.common.errors import InputError
 from spokenqa.common.files import fingerprint, write
 from spokenqa.runs.answering import answer
 from spokenqa.runs.merging import merge_predictions
+from spokenqa.runs.outputs import Output
 from spokenqa.runs.shards import Shard
 
 SHARDS = 4
@@ -49,7 +50,12 @@ def run_job(described: str, folder: Path) -> None:
     listed = job.listed
     try:
         gold = benchmarks.load(listed.benchmark, listed.split, listed.representation)
-        answer(gold, rerun_request(job.model, listed), folder / f"{job.name}.json", Shard.parse(job.shard))
+        answer(
+            gold,
+            rerun_request(job.model, listed),
+            Output(folder / f"{job.name}.json", overwrite=True),
+            Shard.parse(job.shard),
+        )
     except InputError as error:
         write(folder / f"{job.name}.error.txt", str(error))
         raise

@@ -11,7 +11,7 @@ import torch
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
-from spokenqa.common.errors import InputError
+from spokenqa.common.errors import InputError, printable
 from spokenqa.inputs.answer_values import plain_answer
 from spokenqa.systems.hardware import bf16_twin, has_bf16, open_device
 from spokenqa.systems.model_files import ModelFiles
@@ -92,8 +92,9 @@ class SpanModel:
         try:
             twin = bf16_twin(self.model)
             rough = run_windows(twin, self.windower, windows)
-        except (RuntimeError, TypeError, ValueError, AttributeError, NotImplementedError):
-            return  # Some architectures cannot mix the two precisions.
+        except (RuntimeError, TypeError, ValueError, AttributeError, NotImplementedError) as cause:
+            note(f"Running in fp32, which is slower, because bf16 failed here: {printable(str(cause))}")
+            return
         errors: list[float] = []
         for window, fast, exact in zip(windows, rough, run_windows(self.model, self.windower, windows), strict=True):
             for ours, theirs in ((fast.start, exact.start), (fast.end, exact.end)):
@@ -137,8 +138,11 @@ def _decision(settings: Settings, card: ReaderCard | None, gold: Gold) -> Decisi
     tuned = card.decision if card and card.task == gold.task.name else Decision(gold.task.max_answer_tokens, True)
     abstain = gold.has_unanswerable if settings.abstain is None else settings.abstain
     length = settings.max_answer_tokens or tuned.max_answer_tokens
-    if settings.null_threshold is not None:
-        if not abstain or not math.isfinite(settings.null_threshold):
-            raise InputError("--null-threshold takes a finite number, and needs a run that may --abstain.")
-        return Decision(length, abstain, settings.null_threshold)
-    return msgspec.structs.replace(tuned, max_answer_tokens=length, abstain=abstain)
+    threshold = settings.null_threshold
+    if threshold is not None and (not math.isfinite(threshold) or (not abstain and settings.abstain is None)):
+        raise InputError("--null-threshold takes a finite number, and needs a run that may --abstain.")
+    if not abstain:
+        return Decision(length, abstain=False)
+    if threshold is not None:
+        return Decision(length, abstain=True, null_threshold=threshold)
+    return msgspec.structs.replace(tuned, max_answer_tokens=length, abstain=True)

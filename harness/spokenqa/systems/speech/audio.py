@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from spokenqa.common.errors import InputError
@@ -14,6 +15,10 @@ Samples = NDArray[np.float32]
 
 MAX_SECONDS = 600
 PIECE_SECONDS = 30
+
+_SILENT = 1e-4
+_BAND_EDGES = np.array([100, 400, 800, 1600, 3200, 3900])
+_LIFT = 5  # 7 dB. Steady noise of any colour stays under 6.
 
 
 def read_clip(source: Path | bytes, rate: int) -> Samples:
@@ -41,3 +46,18 @@ def pieces(samples: Samples, rate: int) -> list[Samples]:
         parts.append(samples[:cut])
         samples = samples[cut:]
     return [*parts, samples]
+
+
+def holds_speech(samples: Samples, rate: int) -> bool:
+    """Silence, hiss and hum are steady, and a click is brief. Speech lifts some band of frequencies well above its
+    usual level for a sixth of a second, even in noise that is louder than the voice."""
+    size = round(0.064 * rate)
+    frames = sliding_window_view(np.pad(samples, (0, max(0, size - len(samples)))), size)[:: size // 2]
+    frames = frames[np.abs(frames).max(axis=1) > _SILENT]
+    if len(frames) < 16:  # Half a second is too short to have a usual level.
+        return len(frames) >= 4 and bool(np.abs(frames).max() > 100 * _SILENT)
+    power = np.abs(np.fft.rfft(frames * np.hanning(size))) ** 2
+    bands = np.add.reduceat(power, _BAND_EDGES * size // rate, axis=1)[:, :-1]
+    sustained = sliding_window_view(bands, 4, axis=0).min(axis=-1)
+    usual = np.quantile(sustained, 0.2, axis=0)
+    return bool((sustained.max(axis=0) > _LIFT * np.maximum(usual, usual.max() / 1e4)).any())  # Below that is leakage.

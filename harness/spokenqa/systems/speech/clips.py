@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spokenqa.benchmarks.gold import Gold
+from spokenqa.benchmarks.input import RELEASED_CLIPS
 from spokenqa.common.errors import InputError, first_few
+from spokenqa.common.files import file_checksum, fingerprint
 
 SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
 
@@ -18,8 +20,7 @@ class Clips:
     ids: list[str]
     read: Callable[[Sequence[str]], Iterator[Clip]]
     """Yields the clips of these ids, in any order."""
-    contents: object = None
-    """Changes when the audio does."""
+    checksum: str = RELEASED_CLIPS
 
 
 def from_folder(folder: Path, gold: Gold) -> Clips:
@@ -36,8 +37,8 @@ def from_folder(folder: Path, gold: Gold) -> Clips:
         example = gold.questions[0].id
         raise InputError(f"{folder} has no clip of {gold}. Name each after its question, as in {example}.wav.")
     ids = [key for key in gold.by_id if key in paths]
-    stamps = [(stat.st_size, stat.st_mtime_ns) for key in ids if paths[key].exists() for stat in [paths[key].stat()]]
-    return Clips("a folder", ids, lambda keys: ((key, paths[key]) for key in keys), [ids, stamps])
+    contents = fingerprint({key: file_checksum(path) for key, path in paths.items() if path.is_file()})[:16]
+    return Clips("a folder", ids, lambda keys: ((key, paths[key]) for key in keys), checksum=contents)
 
 
 def from_hub(gold: Gold) -> Clips:

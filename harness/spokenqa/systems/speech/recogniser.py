@@ -11,7 +11,7 @@ from spokenqa.systems.hardware import bf16_twin, has_bf16, open_device
 from spokenqa.systems.model_files import resolve
 from spokenqa.systems.record import RunSettings
 from spokenqa.systems.request import Request
-from spokenqa.systems.speech.audio import Samples, pieces, read_clip
+from spokenqa.systems.speech.audio import Samples, holds_speech, pieces, read_clip
 from spokenqa.systems.speech.clips import Clips
 from spokenqa.systems.speech.whisper import encode, share_cross_attention
 from spokenqa.systems.worker import Failure
@@ -59,10 +59,10 @@ class Recogniser:
             results: dict[str, Any] = {}
             parts = {}
             for key, source in batch:
-                try:
-                    parts[key] = pieces(read_clip(source, rate), rate)
+                try:  # Recognisers make up words for a piece that has none.
+                    parts[key] = [p for p in pieces(read_clip(source, rate), rate) if holds_speech(p, rate)]
                 except InputError as error:
-                    results[key] = Failure(str(error))
+                    results[key] = Failure(str(error), passing=False)
             texts = self._transcribe([piece for clip in parts.values() for piece in clip])
             yield results | {key: " ".join(" ".join(islice(texts, len(clip))).split()) for key, clip in parts.items()}
 

@@ -1,0 +1,74 @@
+"""Text that an entry must not carry: what no format defines, and quotes from a benchmark that has no licence."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from spokenqa import benchmarks
+from spokenqa.board import schema
+from spokenqa.board.entries import Entry
+from spokenqa.board.schema import Submission
+from spokenqa.board.storing import result_files
+from spokenqa.common.errors import first_few, quoted
+from spokenqa.common.files import pretty_json, read_text
+from spokenqa.predictions.predictions import Header
+from spokenqa.systems.record import RunRecord, RunSettings
+
+_FIELDS = {"", *Header.__struct_fields__, *RunRecord.__struct_fields__, *RunSettings.__struct_fields__}
+_QUOTE_WORDS, _STRIDE = 8, 3
+
+
+def leak_faults(entry: Entry, root: Path) -> Iterator[str]:
+    """For an entry whose files have been read."""
+    for result in entry.results:
+        if result.predictions is None or result.submission.baseline:
+            continue
+        allowed = _FIELDS | {result.record and result.record.output_sha256}
+        for name, encoded in result_files(result.listed, result.predictions, result.record).items():
+            if extra := sorted(_texts(read_text(root / name)) - _texts(encoded.decode()) - allowed):
+                yield f"{entry.slug}/{name}: holds text that its format does not define: {first_few(extra)}. Remove it."
+    if entry.submission and entry.results:
+        comments = re.findall("#+(.*)", read_text(root / schema.FILE))
+        records = {result.listed.files.record: result.record for result in entry.results}
+        parts = {schema.FILE: [entry.submission, " ".join(comments)], **records}
+        yield from (f"{entry.slug}/{fault}" for fault in quote_faults(parts, entry.submission))
+
+
+def quote_faults(parts: Mapping[str, object], submission: Submission) -> Iterator[str]:
+    """Free text, such as a description, can quote a benchmark too. `parts` are what each file is to hold."""
+    runs = {
+        run: name
+        for name, part in parts.items()
+        for text in _texts(pretty_json(part).decode())
+        for run in _runs_of_words(text)
+    }
+    for benchmark in benchmarks.BENCHMARKS.values():
+        if runs and not benchmark.dataset.open_text and any(r.benchmark == benchmark.name for r in submission.results):
+            questions = [q for split in benchmark.splits for q in benchmarks.load(benchmark, split).questions]
+            texts = [text for question in questions for text in (question.question, question.context)]
+            if quote := next((run for run in runs if any(run in text for text in texts)), None):
+                yield f"{runs[quote]}: quotes {benchmark.dataset.title}, which may not be republished: {quoted(quote)}"
+
+
+def _texts(document: str) -> set[str]:
+    """Every key and string in a JSON text. Other text counts as one string."""
+    try:
+        return set(_strings(json.loads(document, object_pairs_hook=list)))
+    except (ValueError, RecursionError):
+        return {document}
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _strings(item)
+
+
+def _runs_of_words(text: str) -> Iterator[str]:
+    words = text.split()
+    for at in range(0, len(words) - _QUOTE_WORDS + 1, _STRIDE):
+        yield " ".join(words[at : at + _QUOTE_WORDS])
