@@ -14,7 +14,7 @@ from spokenqa import benchmarks
 from spokenqa.benchmarks import heysquad, meeqa, sample
 from spokenqa.systems.model_files import resolve
 from spokenqa.systems.request import Settings
-from spokenqa.systems.span.reader import Output, load_reader
+from spokenqa.systems.span.reader import Output, Reader, load_reader
 from spokenqa.systems.span.windows import Windower
 from spokenqa.tasks.meeting import MEETING
 from spokenqa.tasks.question import Question
@@ -23,7 +23,7 @@ from spokenqa.training.examples import Examples, unpack
 from spokenqa.training.loss import NO_SPAN, Targets, row_losses
 from spokenqa.training.recipe import Weights
 from spokenqa_metrics.answers import Offsets
-from support import ABOUT, DISTILBERT, kill_when, load, refusal, report, run, save, squad_file
+from support import ABOUT, DISTILBERT, ROOT, kill_when, load, refusal, report, run, save, squad_file
 
 
 def by_hand(weights):
@@ -122,6 +122,52 @@ def test_training_runs_under_accelerate_with_two_processes(tiny_encoder):
     command = ["-m", "spokenqa", "train", data, tiny_encoder, *QUICK, "--batch-size", "4", "-o", "model"]
     subprocess.run([*launcher, "--main_process_port", "29611", *map(str, command)], check=True, timeout=200)
     assert load("model/reader.json")["training"]["held_out_f1"] > 95
+
+
+def test_every_stage_trains_in_bf16(tiny_encoder, monkeypatch):
+    types, forward = [], Reader.forward
+    monkeypatch.setattr("spokenqa.training.fit.has_bf16", lambda device: True)
+    monkeypatch.setattr(
+        Reader, "forward", lambda *a, **k: types.append(torch.is_autocast_enabled("cpu")) or forward(*a, **k)
+    )
+    data = colours("train.json", 8, 0)
+    spokenqa.train(data, tiny_encoder, "model", then=[data], epochs=1, holdout=0, device="cpu")
+    assert types == [True, True]
+
+
+def test_held_out_meetings_are_in_no_stage():
+    first, second = colours("first.json", 40, 0), colours("second.json", 40, 1)
+    data = gather(benchmarks.find(first), [[first], [second]])
+    held = {question.group for question in data.held_out.questions}
+    assert [len(held), *map(len, data.stages)] == [2, 32, 32]
+    assert held.isdisjoint(question.group for stage in data.stages for question in stage)
+
+
+def test_meetingqa_becomes_meeqa_without_its_evaluated_meetings(data):
+    said = [
+        ("a", "Hello."),
+        ("b", "Don't we wanna go?"),
+        ("a", "No."),
+        ("a", "It rains."),
+        ("b", "Oh."),
+        ("c", "It cannot stop."),
+    ]
+    sentences = [
+        {
+            "displayText": text,
+            "speakerFaceId": who,
+            "sentenceId": i,
+            "question": {"possible": i == 1, "meaningful": True, "answerSpan": [2, 3, 5]},
+        }
+        for i, (who, text) in enumerate(said)
+    ]
+    for meeting in ("XX1000a", "ES2010d", "ES2003d"):
+        save(f"clone/ProcessedTranscripts/Annotated-AMI-QA/train/{meeting}.json", {"sentences": sentences})
+    subprocess.run([sys.executable, ROOT / "scripts/meetingqa_to_meeqa.py", "clone", "out.json"], check=True)
+    (question,) = benchmarks.load("out.json").questions
+    assert (question.group, question.question) == ("XX1000a", "& SPEAKER_1: Hello.& SPEAKER_0: Do n't we wan na go?")
+    parts = [question.context[start:end] for start, end in question.judges[0]]
+    assert parts == ["& SPEAKER_1: No. It rains.", "& SPEAKER_2: It can not stop."]
 
 
 def test_sets_are_mixed_or_taken_in_turn_and_questions_replaced(tiny_encoder):
@@ -234,7 +280,7 @@ def test_the_official_train_files_are_found_by_name(data, tmp_path, monkeypatch)
         save(root / f"HeySQuAD/HeySQuAD_json/HeySQuAD_train/train-common-{condition}-48849.json", stand_in.read_bytes())
     monkeypatch.setenv("SPOKENQA_DATA", str(root))
 
-    meetings = gather(meeqa.MEEQA, [["meeqa"]])
+    meetings = gather(meeqa.MEEQA, [["meeqa", save("extra.json", rows_of("dev", 3))]])
     assert (len(meetings.stages[0]), meetings.trained_on, meetings.tuned_on) == (12, [], ["meeqa.dev"])
     spoken = gather(heysquad.HUMAN, [["heysquad-text"], ["heysquad-human"]])
     assert [stage[0].question[:4] for stage in spoken.stages] == ["When", "when"]

@@ -107,7 +107,8 @@ def gather(
         held_out = Gold(
             benchmark, "held-out", representation, questions=[q for q in last if _unit(q) in kept], checksum=""
         )
-        questions = [[question for question in stage if _unit(question) not in kept] for stage in questions]
+    held = set(map(_unit, held_out.questions)) if held_out else set()
+    questions = [[question for question in stage if _unit(question) not in held] for stage in questions]
     if not all(questions):
         raise InputError(f"No {benchmark.task.groups} are left to train on. Lower --holdout, or give more data.")
 

@@ -1,5 +1,6 @@
 """One stage of training on transformers' Trainer, resumable after a kill."""
 
+import copy
 import shutil
 import time
 from collections.abc import Sequence
@@ -88,7 +89,9 @@ def fit(
         reader.base_model.set_attn_implementation("eager")
     reader.heads.has_answer.requires_grad_(recipe.weights is not None)
     callback = _Progress(f"Training, {folder.name}", save_seconds)
-    trainer = _ReaderTrainer(reader, arguments, examples.collate, questions, callbacks=[callback])
+    # accelerate marks a model as prepared, and would give a later stage neither bf16 nor shared gradients. So each
+    # stage gets a shell of its own around the same weights.
+    trainer = _ReaderTrainer(copy.copy(reader), arguments, examples.collate, questions, callbacks=[callback])
     trainer.weights = recipe.weights
     trainer.remove_callback(PrinterCallback)
     saved = [mark.parent for mark in folder.glob(f"checkpoint-*/{_WHOLE}")]
@@ -96,4 +99,4 @@ def fit(
     if latest:
         note(f"Resuming {folder.name} from {latest.name}.")
     trainer.train(resume_from_checkpoint=latest and str(latest))
-    trainer.accelerator.unwrap_model(reader, keep_fp32_wrapper=False).eval()
+    reader.eval()
