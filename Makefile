@@ -22,9 +22,9 @@ lint: .venv/.dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/zizmor --offline --quiet .github
 
-bench: .venv/.dev .venv-pipeline/.done
+bench: .venv/.dev .venv-pipeline/.done .venv-peers/.done
 	$(BIN)/python bench/commands.py
-	$(BIN)/python bench/models.py --pipeline-python .venv-pipeline/bin/python
+	$(BIN)/python bench/models.py --pipeline-python .venv-pipeline/bin/python --peers-python .venv-peers/bin/python
 
 install: .venv/.light
 install-models: .venv/.models
@@ -51,6 +51,11 @@ $(BIN)/python:
 .venv-pipeline/.done:
 	$(PYTHON) -m venv .venv-pipeline
 	.venv-pipeline/bin/python -m pip install --quiet torch==2.13.0 'transformers==4.57.*'
+	@touch $@
+
+.venv-peers/.done:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --constraint constraints.txt torch 'lm_eval[hf]==0.4.13'
 	@touch $@
 
 # Records the versions that are in .venv now.

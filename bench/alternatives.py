@@ -42,6 +42,22 @@ def paper_recipe(model: str, source: Path, batch: int) -> dict[str, str]:
     return answers
 
 
+def lm_eval(model: str, source: Path, batch: int) -> dict[str, str]:
+    """lm-evaluation-harness's own generation in fp32, on the prompts that spokenqa would send."""
+    from lm_eval.api.instance import Instance
+    from lm_eval.models.huggingface import HFLM
+
+    rows = [json.loads(line) for line in source.read_text().splitlines()]
+    template = (Path(__file__).parent.parent / "harness/spokenqa/tasks/prompts/passage-1.txt").read_text().strip()
+    runner = HFLM(model, dtype="float32", device="cpu", batch_size=batch)
+    started = time.perf_counter()
+    options = {"until": [], "max_gen_toks": 30, "do_sample": False}
+    prompts = [runner.apply_chat_template([{"role": "user", "content": template.format(**row)}]) for row in rows]
+    replies = runner.generate_until([Instance("generate_until", {}, (prompt, options), 0) for prompt in prompts])
+    print(time.perf_counter() - started)
+    return {row["id"]: reply for row, reply in zip(rows, replies, strict=True)}
+
+
 def speech_pipeline(model: str, source: Path, batch: int) -> dict[str, str]:
     """At its default of five beams, and told the language, as spokenqa does."""
     import soundfile

@@ -21,6 +21,7 @@ SPOKENQA = [sys.executable, "-m", "spokenqa"]
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
 ROBERTA = "deepset/roberta-base-squad2"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ABOUT = ("--name", "A system", "--authors", "A team", "--training-data", "None")
 HOSTILE = (
     '=SUM(A1) <img src=x onerror="alert(1)"> **b** [l](http://x.test) @octocat $(touch pwned) `t` \\input{x} 5% | #'
@@ -110,7 +111,7 @@ def serve(respond):
     class Handler(BaseHTTPRequestHandler):
         def answer(self):
             sent = self.rfile.read(int(self.headers.get("Content-Length") or 0))
-            status, body, *headers = respond(self, json.loads(sent) if sent else None)
+            status, body, *headers = respond(self, json.loads(sent) if sent[:1] == b"{" else sent or None)
             content = body if isinstance(body, bytes) else json.dumps(body).encode()
             fields = {"Content-Type": "application/json", "Content-Length": len(content), **dict(*headers)}
             self.send_response(status)

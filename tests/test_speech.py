@@ -251,6 +251,13 @@ def test_hub_audio_is_selected_by_id(hub, clips):
     hub("HeySQuAD_human", human_rows(ids[:0:-1]) + human_rows(ids[:1], sound.getvalue()))
     run("transcribe", "heysquad-human", WAV2VEC, "--ids", save("ids.txt", ids[0]), "-o", "t.json")
     assert load("t.json")[ids[0]] == "why was the railway closed"
+    export = ["export", "heysquad-human", "--ids", "ids.txt", "--audio", "my clips", "-o", "q.jsonl"]
+    for _ in range(2):
+        run(*export)
+    assert load("q.jsonl").keys() == {"id", "audio", "context"}
+    assert Path(load("q.jsonl")["audio"]).read_bytes() == sound.getvalue()
+    save(f"my clips/{ids[0]}.flac", "mine")
+    assert "--overwrite" in refusal(*export)
 
 
 def test_machine_audio_is_joined_on_question_and_context(hub):

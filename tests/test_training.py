@@ -280,7 +280,7 @@ def test_the_official_train_files_are_found_by_name(data, tmp_path, monkeypatch)
         save(root / f"HeySQuAD/HeySQuAD_json/HeySQuAD_train/train-common-{condition}-48849.json", stand_in.read_bytes())
     monkeypatch.setenv("SPOKENQA_DATA", str(root))
 
-    meetings = gather(meeqa.MEEQA, [["meeqa", save("extra.json", rows_of("dev", 3))]])
+    meetings = gather(meeqa.MEEQA, [[save("extra.json", rows_of("dev", 3)), "meeqa"]])
     assert (len(meetings.stages[0]), meetings.trained_on, meetings.tuned_on) == (12, [], ["meeqa.dev"])
     spoken = gather(heysquad.HUMAN, [["heysquad-text"], ["heysquad-human"]])
     assert [stage[0].question[:4] for stage in spoken.stages] == ["When", "when"]

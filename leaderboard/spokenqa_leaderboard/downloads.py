@@ -22,6 +22,7 @@ def _rows(board: Board) -> list[dict[str, Any]]:
             "benchmark": track.benchmark,
             "split": table.split,
             "input": track.input,
+            "closed_book": table.closed_book,
             "protocol": protocol,
             "slug": run.entry.slug,
             "name": run.entry.name,

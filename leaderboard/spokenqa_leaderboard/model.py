@@ -47,6 +47,7 @@ class Run:
     commands: Sequence[str] = ()
     facts: Mapping[str, str] = field(default_factory=dict)
     """Settings and provenance, as they are to be shown."""
+    prompts: Mapping[str, str] = field(default_factory=dict)
     downloads: Mapping[str, bytes] = field(default_factory=dict)
     recogniser: str | None = None
     wer: ErrorRate | None = None
@@ -141,11 +142,14 @@ class Table:
     split: str
     key: str
     title: str
+    variant: str
+    """What tells it from the data set's other tables."""
     groups: str
     """What its questions come in."""
     turns: bool
     """Whether its contexts are speaker turns."""
     headline: bool
+    closed_book: bool
     tracks: Sequence[Track]
 
     @property

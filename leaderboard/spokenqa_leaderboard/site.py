@@ -65,8 +65,9 @@ def render_site(board: Board) -> dict[str, bytes]:
     page("browse.html", "browse.html")
     files["data/catalogue.js"] = payloads.script("catalogue", payloads.catalogue(board.tables)).encode()
     for table in board.tables:
-        template = "table_inputs.html" if len(table.tracks) > 1 else "table_parts.html"
-        page(f"{table.key}.html", template, table=table, reported=reported_rows(table.dataset.key, table.split))
+        template = "table_inputs.html" if len(table.tracks) > 1 or table.sample.answerable.all() else "table_parts.html"
+        reported = [] if table.closed_book else reported_rows(table.dataset.key, table.split)
+        page(f"{table.key}.html", template, table=table, reported=reported)
         for track in table.tracks:
             for name, value in payloads.track_payloads(table, track) if track.runs else ():
                 files[f"data/{name}.js"] = payloads.script(name, value).encode()

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from rapidfuzz import fuzz
 
@@ -15,6 +15,10 @@ MIN_SIMILARITY = 80
 _MIN_WORDS = 3  # A shorter quote resembles some part of any long transcript.
 _MAX_WORDS = 1000  # Matching time grows with the square of a quote's length.
 _MAX_PARTS = 20
+_MAX_LEAD = 20  # Words of a sentence that may come before its quote.
+_QUOTED = re.compile(r"""["“«]([^"“”«»]+)["”»]|(?<!\w)['‘](\S.{0,2000}?)['’](?!\w)""")
+_SPEAKER = re.compile(r"^(?:&\s*)?SPEAKER[_ ]\d+:\s*", re.IGNORECASE | re.MULTILINE)
+_INTRODUCES = re.compile(r"(?::|\b(?:said|says|replied|replies|answered|answers),?)\s+$")
 _BREAK = re.compile(r"\n|\[?(?:\.\.\.|…)\]?")
 
 
@@ -52,3 +56,22 @@ def _closest(transcript: Transcript, quote: str) -> Span:
     ends = range(max(first + 1, stop - reach), min(len(words), stop + reach) + 1)
     stop = max(ends, key=lambda b: similarity(first, b))
     return transcript.offsets(range(first, stop)) if similarity(first, stop) >= MIN_SIMILARITY else quote
+
+
+def find_quote(context: str, text: str) -> tuple[Offsets | Unplaced, ...]:
+    """The spans that a reply quotes: all of it, what it puts in quotation marks, or how its sentence ends."""
+    transcript = Transcript(context)
+    if Unplaced not in map(type, whole := transcript.place((text,))):
+        return whole
+    text = _SPEAKER.sub("", text)
+    marked = ["".join(groups) for groups in _QUOTED.findall(text)[:_MAX_PARTS]]
+    if spans := [span for quote in marked for span in align(context, (quote,)) if isinstance(span, Offsets)]:
+        return tuple(spans)
+    if not _BREAK.search(text):
+        for lead in islice(re.finditer(r"^|\S+\s+", text), _MAX_LEAD):
+            rest = text[lead.end() :]
+            introduced = not lead[0] or _INTRODUCES.search(lead[0])
+            found = transcript.place((rest,)) if introduced or len(rest.split()) >= _MIN_WORDS else ()
+            if found and isinstance(found[0], Offsets):
+                return found
+    return align(context, (re.sub(r"\A[^\n]*:[ \t]*\n", "", text),))

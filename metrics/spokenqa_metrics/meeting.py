@@ -16,9 +16,9 @@ WordRange = tuple[str | None, int, int]
 class Corrected(Scorer[WordSet]):
     """An answer is the set of word positions that its spans overlap."""
 
-    def __init__(self, context: str, judges: Sequence[Answer]) -> None:
+    def __init__(self, context: str, judges: Sequence[Answer], question: str = "") -> None:
         self.transcript = Transcript(context)
-        super().__init__(context, judges)
+        super().__init__(context, judges, question)
 
     def form(self, answer: Answer) -> WordSet:
         bits = unplaced = 0

@@ -19,6 +19,7 @@ class Metric(NamedTuple):
 
 EXACT = Metric("exact", "EM")
 F1 = Metric("f1", "F1")
+CORRECT = Metric("correct", "Correct")
 
 
 def is_answerable(judges: Sequence[Answer]) -> bool:
@@ -49,8 +50,8 @@ class Scorer(ABC, Generic[Form]):
     lone_judge_counts_in_parts: ClassVar[bool] = False
     """Whether a question with no human score counts as 0 in the human HasAns and NoAns figures."""
 
-    def __init__(self, context: str, judges: Sequence[Answer]) -> None:
-        self.context = context
+    def __init__(self, context: str, judges: Sequence[Answer], question: str = "") -> None:
+        self.context, self.question = context, question
         forms = {answer: self.form(answer) for answer in set(judges)}
         self.judges = [forms[answer] for answer in judges]
 

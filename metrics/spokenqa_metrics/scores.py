@@ -52,6 +52,7 @@ class Scores:
     answerable: Mask
     groups: Groups
     unplaced: Mask
+    abstained: Mask
     zero_in_parts: bool = False
 
     @property
@@ -105,36 +106,42 @@ class AnswerKey:
     def __init__(
         self,
         protocol: type[Scorer[Any]],
+        *,
+        questions: Sequence[str],
         contexts: Sequence[str],
         judges: Sequence[Sequence[Answer]],
         groups: Groups,
     ) -> None:
-        self.scorers = [protocol(context, gold) for context, gold in zip(contexts, judges, strict=True)]
+        self.scorers = list(map(protocol, contexts, judges, questions))
         self.answerable = np.array([is_answerable(gold) for gold in judges])
         self.protocol, self.groups = protocol, groups
 
     def score(self, answers: Sequence[Answer | None]) -> Scores:
         """None is a missing prediction. It scores 0, also where there is no answer."""
-        marks, unplaced = [], []
+        marks, unplaced, abstained = [], [], []
+        nothing = self.scorers[0].form(())
         for scorer, answer in zip(self.scorers, answers, strict=True):
             form = None if answer is None else scorer.form(answer)
             marks.append((0.0,) * len(scorer.metrics) if answer is None else scorer.score(form))
             unplaced.append(answer is not None and scorer.unplaced(form))
-        return self._scores(marks, unplaced=np.array(unplaced))
+            abstained.append(form == nothing)
+        return self._scores(marks, unplaced=np.array(unplaced), abstained=np.array(abstained))
 
     @cached_property
     def human(self) -> Scores:
         marks = [scorer.human() or (np.nan,) * len(scorer.metrics) for scorer in self.scorers]
-        scores = self._scores(marks, unplaced=np.zeros_like(self.answerable))
+        never = np.zeros_like(self.answerable)
+        scores = self._scores(marks, unplaced=never, abstained=never)
         return replace(scores, zero_in_parts=self.protocol.lone_judge_counts_in_parts)
 
-    def _scores(self, marks: Sequence[Marks], unplaced: Mask) -> Scores:
+    def _scores(self, marks: Sequence[Marks], unplaced: Mask, abstained: Mask) -> Scores:
         return Scores(
             values=dict(zip(self.protocol.metrics, 100 * np.array(marks, dtype=float).T, strict=True)),
             main=self.protocol.main,
             answerable=self.answerable,
             groups=self.groups,
             unplaced=unplaced,
+            abstained=abstained,
         )
 
 

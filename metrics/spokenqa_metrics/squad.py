@@ -1,4 +1,7 @@
-"""SQuAD's exact match and F1. Where nothing is unanswerable, version 2.0's rule gives version 1.1's numbers."""
+"""SQuAD's exact match and F1, with `correct` beside them.
+
+Where nothing is unanswerable, version 2.0's rule gives version 1.1's numbers.
+"""
 
 import re
 import string
@@ -6,7 +9,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from spokenqa_metrics.answers import Answer, Unplaced, answer_text
-from spokenqa_metrics.scorer import Marks, Scorer, leave_one_out, overlap_f1
+from spokenqa_metrics.free_text import gives_answer
+from spokenqa_metrics.scorer import CORRECT, EXACT, F1, Marks, Scorer, leave_one_out, overlap_f1
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
@@ -21,26 +25,37 @@ def _best(scores: Sequence[float]) -> float:
     return max(scores)
 
 
-class Squad(Scorer[str]):
+class Normalised(str):
+    """Compares as SQuAD's normal form, and remembers how it was written."""
+
+    written = ""
+
+
+class Squad(Scorer[Normalised]):
     """The best score over the gold answers that do not normalise to nothing."""
 
+    metrics = (EXACT, F1, CORRECT)
     combine = staticmethod(_best)
 
-    def __init__(self, context: str, judges: Sequence[Answer]) -> None:
-        super().__init__(context, judges)
-        self.judges = [judge for judge in self.judges if judge] or [""]
+    def __init__(self, context: str, judges: Sequence[Answer], question: str = "") -> None:
+        super().__init__(context, judges, question)
+        self.judges = [judge for judge in self.judges if judge] or [Normalised()]
 
-    def form(self, answer: Answer) -> str:
+    def form(self, answer: Answer) -> Normalised:
         if Unplaced in map(type, answer):
-            return "<unplaced>"  # No normalised text has such a word.
-        return normalise(answer_text(self.context, answer))
+            return Normalised("<unplaced>")  # No normalised text has such a word.
+        written = answer_text(self.context, answer)
+        form = Normalised(normalise(written))
+        form.written = written
+        return form
 
-    def compare(self, answer: str, judge: str) -> Marks:
+    def compare(self, answer: Normalised, judge: Normalised) -> Marks:
         if answer == judge:
-            return 1.0, 1.0
+            return 1.0, 1.0, 1.0
         ours, theirs = answer.split(), judge.split()
         shared = 0 if set(ours).isdisjoint(theirs) else (Counter(ours) & Counter(theirs)).total()
-        return 0.0, overlap_f1(shared, len(ours), len(theirs))
+        correct = gives_answer(answer.written, judge.written, self.question)
+        return 0.0, overlap_f1(shared, len(ours), len(theirs)), float(correct)
 
 
 class SquadLeaveOneOut(Squad):

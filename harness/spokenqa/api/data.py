@@ -9,9 +9,9 @@ import msgspec
 from spokenqa import benchmarks
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.common.console import note
-from spokenqa.common.errors import InputError, require, unknown
-from spokenqa.common.files import PathLike
+from spokenqa.common.console import note, progress
+from spokenqa.common.errors import InputError, quoted, require, unknown
+from spokenqa.common.files import PathLike, write
 from spokenqa.inputs.ids import Ids, read_ids
 
 if TYPE_CHECKING:
@@ -65,15 +65,39 @@ def export(
     representation: str | None = None,
     ids: Ids | None = None,
     limit: int | None = None,
+    audio: PathLike | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write the questions as JSON Lines."""
+    """Write the questions as JSON Lines. With `audio`, their clips go to that folder and stand in for their text."""
     from spokenqa.runs.outputs import Output
 
     file = Output(Path(output), inputs=[benchmark, ids], overwrite=overwrite)
     file.claim()
-    rows = questions(benchmark, split, representation=representation, ids=ids, limit=limit)
+    gold = load_gold(benchmark, split, representation, ids=ids, limit=limit)
+    rows = [question.asked() for question in gold.questions]
+    if audio:
+        paths = _write_clips(gold, Path(audio), overwrite)
+        rows = [{"id": q.id, "audio": paths[q.id].as_posix(), "context": q.context} for q in gold.questions]
     file.write(msgspec.json.Encoder().encode_lines(rows))
+
+
+def _write_clips(gold: Gold, folder: Path, overwrite: bool) -> dict[str, Path]:
+    """Byte for byte as they were released."""
+    from spokenqa.runs.outputs import Output
+    from spokenqa.systems.speech.clips import find_clips, suffix_of
+
+    clips, paths = find_clips(gold, None)[1], {}
+    with progress("Writing clips", len(clips.ids)) as advance:
+        for key, source in clips.read(clips.ids):
+            content = source if isinstance(source, bytes) else source.read_bytes()
+            if not content or Path(key).name != key:
+                raise InputError(f"The clip of {quoted(key)} is empty, or its id cannot name a file.")
+            paths[key] = path = folder / f"{key}{suffix_of(content)}"
+            if not path.is_file() or path.read_bytes() != content:
+                Output(path, overwrite=overwrite).claim()
+                write(path, content)
+            advance(1)
+    return paths
 
 
 def load_dataset(benchmark: PathLike, split: str = "dev", *, representation: str | None = None) -> "datasets.Dataset":

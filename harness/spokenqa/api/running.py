@@ -11,6 +11,7 @@ from typing import Any
 from spokenqa import benchmarks
 from spokenqa.api.data import find_benchmark, load_gold, narrow
 from spokenqa.benchmarks.gold import Gold
+from spokenqa.benchmarks.input import AUDIO
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import PathLike
@@ -28,6 +29,7 @@ from spokenqa.systems import own_representation
 from spokenqa.systems.function import function_name, load_function
 from spokenqa.systems.record import made_by_a_run, read_record
 from spokenqa.systems.request import Answerer, ModelOptions, Request
+from spokenqa.systems.speech.clips import find_clips
 from spokenqa.systems.worker import Failure
 
 
@@ -41,6 +43,8 @@ def run(
     ids: Ids | None = None,
     limit: int | None = None,
     shard: str = "1/1",
+    input: str | None = None,
+    closed_book: bool = False,
     questions: Source | None = None,
     asr: str | None = None,
     audio: PathLike | None = None,
@@ -51,16 +55,31 @@ def run(
 
     `options` are the command's others, such as `max_tokens`. With an `output`, a stopped run resumes.
     """
+    hears = input == AUDIO and not asr and questions is None
+    if input not in (None, AUDIO):
+        raise InputError(f"--input takes {AUDIO}. Each other input has a benchmark of its own.")
     if asr and questions is not None:
         raise InputError("Give --asr or --questions, not both.")
-    if (audio or options.get("beams")) and not asr:
-        raise InputError("--audio and --beams need a recogniser. Name one with --asr.")
+    if (options.get("beams") or (audio and not hears)) and not asr:
+        raise InputError("--audio needs --input audio or a recogniser, and --beams a recogniser. Name one with --asr.")
     request, part = Request.of(function_name(system) if callable(system) else system, **options), Shard.parse(shard)
     request = replace(request, function=system if callable(system) else load_function(request.system))
     found = find_benchmark(benchmark, split)
     gold = load_gold(found, split, representation or own_representation(request, found), ids=ids, limit=limit)
+    if closed_book:
+        gold.require_closed_book()
+    gold, clips = find_clips(gold, audio) if hears else (gold, None)
+    request = replace(request, clips=clips, closed_book=closed_book)
     code = request.system.rpartition(":")[0]
-    inputs = [benchmark, ids, questions, request.chat.prompt, code, *_files_in(request.system, asr, audio)]
+    inputs = [
+        benchmark,
+        ids,
+        questions,
+        request.chat.prompt,
+        request.chat.system_prompt,
+        code,
+        *_files_in(request.system, asr, audio),
+    ]
     with _or_scratch(output) as path:
         heard: Transcripts | Transcription | None = (
             None if questions is None else _own_transcripts(questions, gold, part)
@@ -71,6 +90,9 @@ def run(
             heard = Transcription(gold, Request(asr, model=model, speech=request.speech), audio, side, part)
             gold = heard.gold
         done = answer(gold, request, Output(path, inputs, overwrite, announce=bool(output)), part, heard)
+    if (usage := done.record.usage) and this_process().number == 1:
+        cut = f" {usage.cut_replies:,} replies were cut short." if usage.cut_replies else ""
+        note(f"Tokens: {usage.prompt_tokens:,} read and {usage.completion_tokens:,} written.{cut}")
     _report(output, done.failures)
     scored = replace(done.predictions, gold=gold.subset(part.take(list(gold.by_id)) or None))
     return Result(

@@ -9,6 +9,7 @@ from typing import Any
 from spokenqa.api.data import find_benchmark, load_gold
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.errors import InputError
 from spokenqa.common.files import PathLike
 from spokenqa.inputs.ids import Ids, read_ids
 from spokenqa.inputs.records import Source
@@ -31,9 +32,14 @@ def score(
     allow_missing: bool = False,
     ids: Ids | None = None,
     align: bool = False,
+    replies: bool = False,
     input: str | None = None,
+    closed_book: bool = False,
     transcripts: Source | None = None,
     similarity: bool = False,
+    grader: str | None = None,
+    endpoint: str | None = None,
+    api_key_env: str | None = None,
     submissions: PathLike = "submissions",
     any_input: bool = False,
 ) -> Result:
@@ -49,10 +55,24 @@ def score(
         read = named_predictions(predictions, Path(submissions), found, split, representation, ids=subset)
     else:
         read = read_predictions(
-            predictions, found, split, representation, ids=subset, transcripts=transcripts, any_input=any_input
+            predictions,
+            found,
+            split,
+            representation,
+            ids=subset,
+            transcripts=transcripts,
+            any_input=any_input,
+            replies=replies,
         )
-    read = read.with_input(input)
+    read = read.with_input(input, closed_book)
     result = score_predictions(read.align() if align else read, protocol, allow_missing=allow_missing)
+    if endpoint and not grader:
+        raise InputError("--endpoint is where the grader is. Name its model with --grader.")
+    if grader:
+        from spokenqa.api.grading import graded
+        from spokenqa.systems.request import Request
+
+        result = graded(result, Request.of(grader, endpoint=endpoint, api_key_env=api_key_env))
     if similarity and result.heard:
         from spokenqa.systems.speech.similarity import cosines
 

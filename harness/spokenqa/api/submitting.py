@@ -39,6 +39,8 @@ def submit(
     trained_on: Sequence[str] = (),
     tuned_on: Sequence[str] = (),
     input: str | None = None,
+    closed_book: bool = False,
+    replies: bool = False,
     recogniser: str | None = None,
     transcripts: Source | None = None,
     align: bool = False,
@@ -54,8 +56,8 @@ def submit(
     if bool(predictions) == bool(model):
         raise InputError("Give either --predictions or --model.")
     request, folder = Request.of(model or "", **options), Path(submissions)
-    if model and (input or recogniser or transcripts):
-        raise InputError("--model reads the released input. For audio, use run --asr and submit its file.")
+    if model and (input or recogniser or transcripts or closed_book):
+        raise InputError("--model reads the released input, with the passage. For another, submit the file of a run.")
     found = find_benchmark(benchmark, split)
     gold = load_gold(found, split, representation or (own_representation(request, found) if model else None))
     about = {"name": name, "authors": authors, "training_data": training_data, "description": description}
@@ -63,8 +65,10 @@ def submit(
     entry = EntryWriter(folder, slug, gold, fields, overwrite=overwrite)
     if predictions:
         request.settings.only("a prediction file")
-        read = read_predictions(predictions, gold.benchmark, gold.split, representation, transcripts=transcripts)
-        read = (read.align() if align else read).with_input(input or (AUDIO if recogniser else None))
+        read = read_predictions(
+            predictions, gold.benchmark, gold.split, representation, transcripts=transcripts, replies=replies
+        )
+        read = (read.align() if align else read).with_input(input or (AUDIO if recogniser else None), closed_book)
         if read.ignored and read.input.speaker:
             note(f"Warning: {read.ignored:,} other ids suggest typed SQuAD questions. Those belong on heysquad-text.")
         new = new_results.from_predictions(read, record_of(Path(predictions)), recogniser)

@@ -53,6 +53,10 @@ class Gold:
         if not self.benchmark.input.spoken:
             raise InputError(f"{self.benchmark.name} has no spoken questions. Use a HeySQuAD benchmark.")
 
+    def require_closed_book(self) -> None:
+        if not self.task.closed_book_prompt:
+            raise InputError(f"The answers of {self.benchmark.name} are parts of its text, so it has no --closed-book.")
+
     def same_answers(self, other: "Gold") -> bool:
         """Whether the same prediction scores the same against both. How the questions are put may differ."""
         ours, theirs = ([(q.id, q.context, q.group, q.judges) for q in gold.questions] for gold in (self, other))

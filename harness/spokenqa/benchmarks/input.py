@@ -22,6 +22,8 @@ class Input:
     """What a system that heard the audio made of it, by question id."""
     clips: str | None = None
     """Which audio that was: RELEASED_CLIPS, or the checksum of a user's own. None if nobody said."""
+    closed_book: bool = False
+    """Whether the context was withheld."""
 
     @property
     def own_audio(self) -> bool:
@@ -45,11 +47,15 @@ class Input:
     @property
     def signature(self) -> dict[str, str]:
         """Other audio gives other scores. Transcripts of unknown audio can only vouch for themselves."""
+        fields = {"input": self.name} | ({"book": "closed"} if self.closed_book else {})
         if self.clips and self.clips != RELEASED_CLIPS:
-            return {"input": self.name, "clips": self.clips[:8]}
-        if self.transcripts and not self.clips:
-            return {"input": self.name, "heard": fingerprint(dict(self.transcripts))[:8]}
-        return {"input": self.name}
+            fields["clips"] = self.clips[:8]
+        elif self.transcripts and not self.clips:
+            fields["heard"] = fingerprint(dict(self.transcripts))[:8]
+        return fields
+
+    def __str__(self) -> str:
+        return self.name + (", closed book" if self.closed_book else "")
 
     def heard(self, transcripts: Mapping[str, str] | None = None, clips: str | None = None) -> "Input":
         return replace(self, name=AUDIO, transcripts=transcripts, clips=clips)

@@ -169,6 +169,8 @@ def _check_stored(predictions: Predictions, gold: Gold, listed: ListedResult) ->
         raise InputError("a subset, and subsets are never ranked")
     if predictions.ignored:
         raise InputError(f"{predictions.ignored:,} ids are not questions of {gold}")
+    if predictions.input.closed_book != listed.closed_book:
+        raise InputError(f"closed_book: it and {schema.FILE} disagree")
     if predictions.input.name != listed.input:
         raise InputError(f"input: it says {predictions.input.name}, and {schema.FILE} says {listed.input}")
     if not gold.benchmark.dataset.open_text and any(

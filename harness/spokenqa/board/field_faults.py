@@ -36,6 +36,8 @@ def listing_faults(listed: ListedResult, submission: Submission) -> Iterator[str
     if listed.representation not in (None, *benchmark.representations.values()):
         known = dict.fromkeys(benchmark.representations.values())
         yield f"representation: {unknown('representation', str(listed.representation), known)}"
+    if listed.closed_book and (not benchmark.task.closed_book_prompt or listed.rerun or submission.baseline):
+        yield "closed_book: only for submitted predictions, on a benchmark of passages"
     model = submission.model
     if listed.rerun and not (model and model.id and model.revision and listed.input == benchmark.input.name):
         yield "rerun: CI needs model.id and model.revision, and runs only the released inputs"

@@ -14,9 +14,15 @@ from spokenqa.board.storing import result_files
 from spokenqa.common.errors import first_few, quoted
 from spokenqa.common.files import pretty_json, read_text
 from spokenqa.predictions.predictions import Header
-from spokenqa.systems.record import RunRecord, RunSettings
+from spokenqa.systems.record import RunRecord, RunSettings, Sent
 
-_FIELDS = {"", *Header.__struct_fields__, *RunRecord.__struct_fields__, *RunSettings.__struct_fields__}
+_FIELDS = {
+    "",
+    *Header.__struct_fields__,
+    *RunRecord.__struct_fields__,
+    *RunSettings.__struct_fields__,
+    *Sent.__struct_fields__,
+}
 _QUOTE_WORDS, _STRIDE = 8, 3
 
 

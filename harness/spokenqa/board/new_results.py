@@ -42,12 +42,17 @@ def from_predictions(predictions: Predictions, record: RunRecord | None, recogni
     if gold.whole:
         raise InputError(f"{predictions.name} answers a subset of {gold}, and subsets are never ranked. Run it whole.")
     predictions.require_complete("An entry answers every question.")
-    listed = msgspec.structs.replace(listing(gold), input=predictions.input.name, recogniser=recogniser)
+    listed = msgspec.structs.replace(
+        listing(gold), input=predictions.input.name, recogniser=recogniser, closed_book=predictions.input.closed_book
+    )
     if record is None:
         return NewResult(listed, predictions)
     listed.recogniser = recogniser or (record.recogniser.system if record.recogniser else None)
     listed.settings = Settings(**record.settings.chosen())
-    stock = predictions.input == gold.benchmark.input and not str(record.settings.prompt).startswith("own-")
+    own_prompt = (
+        str(record.settings.prompt).startswith("own-") or record.settings.system_prompt or record.settings.shots
+    )
+    stock = predictions.input == gold.benchmark.input and not own_prompt and not predictions.replies
     listed.rerun = bool(stock and record.revision and (record.parameters or 0) <= MAX_PARAMETERS)
     model = Model(id=record.system if record.revision else None, revision=record.revision, parameters=record.parameters)
     record = msgspec.structs.replace(record, reproduced_by=None)
@@ -58,7 +63,7 @@ def from_model(gold: Gold, request: Request, leave_to_ci: bool) -> NewResult:
     if not leave_to_ci:
         # A fixed place in the cache lets a stopped command resume.
         path = cache_folder() / "runs" / f"{fingerprint([request.system, gold.checksum])[:16]}.json"
-        run = answer(gold, request, Output(path, overwrite=True))
+        run = answer(gold, request, Output(path, in_cache=True))
         return from_predictions(run.predictions, run.record)
     found = hub_model(request.system, request.model.revision)
     if not found.parameters or found.parameters > MAX_PARAMETERS:

@@ -20,13 +20,13 @@ class RankedResult:
     gap: Difference | None = None
 
 
-def _track(result: EntryResult) -> tuple[str, str]:
-    return result.listed.key, result.listed.input
+def _track(result: EntryResult) -> tuple[str, str, bool]:
+    return result.listed.key, result.listed.input, result.listed.closed_book
 
 
 def ranked(subjects: Sequence[EntryResult], everyone: Sequence[EntryResult]) -> Iterator[RankedResult]:
     """`everyone` includes the subjects."""
-    tracks: dict[tuple[str, str], dict[EntryResult, Rank]] = {}
+    tracks: dict[tuple[str, str, bool], dict[EntryResult, Rank]] = {}
     for subject in subjects:
         scores, track = subject.scored.scores, _track(subject)
         if subject.trained:

@@ -31,6 +31,7 @@ def _row(ranked: RankedResult, text: Callable[[str], str]) -> list[str]:
     place += ", tuned on it" if rank and ranked.result.tuned else ""
     against = f"{signed_gap(gap)}, p {p_value(gap.p)}, {text(ranked.leader)}" if gap and ranked.leader else "–"
     track = str(scored.gold) + (", own audio" if scored.input.own_audio else "")
+    track += ", closed book" if scored.input.closed_book else ""
     return [text(ranked.result.slug), track, *score_cells(scored.scores.parts["All"])[1:], place, against]
 
 

@@ -60,6 +60,7 @@ class ListedResult(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unkn
     input: Annotated[Line, Meta(description="What the system was given: the benchmark's own input, or audio.")]
     representation: Annotated[Line, Meta(description="What the system read. Offsets are stored for k1.")] | None = None
     recogniser: Line | None = None
+    closed_book: Annotated[bool, Meta(description="Whether the passage was withheld.")] = False
     rerun: Annotated[bool, Meta(description="Whether CI is to run the model itself.")] = False
     settings: Settings = Settings()
 

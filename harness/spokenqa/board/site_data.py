@@ -3,7 +3,7 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +17,16 @@ from spokenqa.board.entries import EntryResult, load_entry, slugs
 from spokenqa.board.storing import result_files
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, flag
+from spokenqa.common.files import read_text
 from spokenqa.results import per_gold
 from spokenqa.results.result import Result
+from spokenqa.systems.chat.prompting import STOCK_PROMPTS
+from spokenqa.systems.record import RunRecord
 from spokenqa_leaderboard.model import Board, DataSet, Entry, Item, Run, Table, Track
 from spokenqa_leaderboard.site import render_report
 
-Runs = defaultdict[tuple[str, str, str], list[Run]]
-"""By benchmark, split and input."""
+Runs = defaultdict[tuple[str, str, str, bool], list[Run]]
+"""By benchmark, split, input and whether the book was closed."""
 
 
 def _run(entry: Entry, result: Result, text: bool, **about: Any) -> Run:
@@ -72,6 +75,7 @@ def _stored_run(stored: EntryResult, with_text: bool) -> Run:
         tuned=stored.tuned,
         commands=[shlex.join(["spokenqa", *command]) for command in _commands(stored)],
         facts={name: str(value) for name, value in _facts(stored).items() if value},
+        prompts=_prompts(stored.record),
         downloads=downloads,
         recogniser=listed.recogniser,
     )
@@ -93,16 +97,30 @@ def _commands(stored: EntryResult) -> Iterator[list[str]]:
     yield ["score", listed.benchmark, file, *split]
 
 
+def _listed(fields: msgspec.Struct) -> str:
+    return ", ".join(f"{name} {value}" for name, value in msgspec.to_builtins(fields).items())
+
+
+def _prompts(record: RunRecord | None) -> dict[str, str]:
+    if record is None:
+        return {}
+    stock = {path.stem: path for path in STOCK_PROMPTS.iterdir()}.get(record.settings.prompt or "")
+    texts = {"System prompt": record.system_prompt_text, "Prompt": read_text(stock) if stock else record.prompt_text}
+    return {name: text for name, text in texts.items() if text}
+
+
 def _facts(stored: EntryResult) -> dict[str, object]:
     listed, record = stored.listed, stored.record
-    settings = msgspec.to_builtins(record.settings if record else listed.settings)
     return {
-        "Input": listed.input,
+        "Input": stored.scored.input,
+        "Abstained": f"{stored.scored.abstained:.1f}%",
         "Representation": listed.representation,
         "Clips": stored.scored.input.clips,
         "Recogniser": listed.recogniser,
         "Unplaced answers": stored.scored.unplaced,
-        "Settings": ", ".join(f"{name} {value}" for name, value in settings.items()),
+        "Settings": _listed(record.settings if record else listed.settings),
+        "Sent": record and record.sent and _listed(record.sent),
+        "Usage": record and record.usage and _listed(record.usage),
         "Hardware": record and record.hardware,
         "Libraries": record and ", ".join(f"{name} {version}" for name, version in record.libraries.items()),
         "CI run": record and record.reproduced_by,
@@ -120,13 +138,17 @@ def _track(gold: Gold, given: Input, runs: list[Run], text: bool, protocols: lis
         )
         for question, typed in (zip(gold.questions, gold.typed, strict=True) if text else ())
     ]
+    human = {protocol: per_gold.answer_key(gold, protocol).human for protocol in protocols}
+    if given.closed_book and (main := gold.task.closed_book_metric):
+        human = {protocol: replace(scores, main=main) for protocol, scores in human.items()}
+    parts = [gold.benchmark.name, gold.split, given.own_audio and given.name, given.closed_book and "closed-book"]
     return Track(
-        key=f"{gold.benchmark.name}.{gold.split}" + (f".{given.name}" if given.own_audio else ""),
+        key=".".join(part for part in parts if part),
         benchmark=gold.benchmark.name,
         input=given.name,
         title=given.title,
         runs=runs,
-        human={protocol: per_gold.answer_key(gold, protocol).human for protocol in protocols},
+        human=human,
         slices={
             **per_gold.question_slices(gold),
             **(per_gold.released_slices(gold) if given.released_transcripts else {}),
@@ -135,16 +157,19 @@ def _track(gold: Gold, given: Input, runs: list[Run], text: bool, protocols: lis
     )
 
 
-def _table(gold: Gold, tracks: list[Track]) -> Table:
+def _table(gold: Gold, tracks: list[Track], closed_book: bool) -> Table:
     dataset, splits = gold.benchmark.dataset, gold.benchmark.splits
+    variant = [gold.split] * (len(splits) > 1) + ["closed book"] * closed_book
     return Table(
         dataset=DataSet(**asdict(dataset)),
         split=gold.split,
-        key=f"{dataset.key}-{gold.split}" if len(splits) > 1 else dataset.key,
-        title=f"{dataset.title} {gold.split}" if len(splits) > 1 else dataset.title,
+        key="-".join([dataset.key, *variant]).replace(" ", "-"),
+        title=" ".join([dataset.title, *variant]),
+        variant=" ".join(variant) or "with the passage",
         groups=gold.task.groups,
         turns=gold.task.turns,
-        headline=gold.split == splits[-1],
+        headline=gold.split == splits[-1] and not closed_book,
+        closed_book=closed_book,
         tracks=tracks,
     )
 
@@ -159,7 +184,9 @@ def _score_entries(folder: Path, with_text: bool) -> Runs:
         for stored in entry.results if not faults else ():
             listed = stored.listed
             if stored.predictions:
-                runs[listed.benchmark, listed.split, listed.input].append(_stored_run(stored, with_text))
+                runs[listed.benchmark, listed.split, listed.input, listed.closed_book].append(
+                    _stored_run(stored, with_text)
+                )
             else:
                 note(f"Left out: {slug} on {listed.key}, which waits for CI to run its model.")
     if faults:
@@ -169,18 +196,21 @@ def _score_entries(folder: Path, with_text: bool) -> Runs:
 
 def _tables(runs: Runs, with_text: bool) -> Iterator[Table]:
     """A table for each split of each data set that has an entry. Own uses of the audio follow the released inputs."""
-    used = {benchmarks.BENCHMARKS[name].dataset for name, _, _ in runs}
+    used = {benchmarks.BENCHMARKS[name].dataset for name, *_ in runs}
     registered = [benchmark for benchmark in benchmarks.BENCHMARKS.values() if benchmark.dataset in used]
     for dataset, split in dict.fromkeys((b.dataset, split) for b in registered for split in b.splits):
         golds = [benchmarks.load(benchmark, split) for benchmark in registered if benchmark.dataset == dataset]
         inputs = [(gold, given) for gold in golds for given in gold.benchmark.input.tracks.values()]
         text, protocols = with_text or dataset.open_text, golds[0].task.reported_with()
-        tracks = [
-            _track(gold, given, runs[gold.benchmark.name, split, given.name], text, protocols)
-            for gold, given in sorted(inputs, key=lambda pair: pair[1].own_audio)
-            if runs[gold.benchmark.name, split, given.name] or not given.own_audio
-        ]
-        yield _table(golds[0], tracks)
+        for closed_book in (False, True):
+            tracks = [
+                _track(gold, replace(given, closed_book=closed_book), found, text, protocols)
+                for gold, given in sorted(inputs, key=lambda pair: pair[1].own_audio)
+                if (found := runs[gold.benchmark.name, split, given.name, closed_book])
+                or not (given.own_audio or closed_book)
+            ]
+            if tracks:
+                yield _table(golds[0], tracks, closed_book)
 
 
 def load_board(folder: Path, with_text: bool = False, url: str | None = None, repository: str | None = None) -> Board:
@@ -192,9 +222,14 @@ def load_board(folder: Path, with_text: bool = False, url: str | None = None, re
 def report_page(result: Result) -> bytes:
     name = Path(result.predictions.name).name if result.predictions else "Human"
     facts = {
+        "Abstained": f"{result.abstained:.1f}%",
         "Missing": str(result.missing),
         "Unplaced": str(result.unplaced),
         "Other ids ignored": str(result.ignored),
     }
     run = _run(Entry("report", name), result, text=True, label="submitted", facts=facts)
-    return render_report(_table(result.gold, [_track(result.gold, result.input, [run], True, list(run.scores))]))
+    return render_report(
+        _table(
+            result.gold, [_track(result.gold, result.input, [run], True, list(run.scores))], result.input.closed_book
+        )
+    )

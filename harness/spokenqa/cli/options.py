@@ -38,9 +38,11 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 allow_missing = click.option("--allow-missing", is_flag=True, help="Score each missing prediction 0.")
 align = click.option("--align", is_flag=True, help="MeeQA: first move loose quotes onto the transcript.")
 transcripts = click.option("--transcripts", type=FILE, help="Your own {id: transcript} of the spoken questions.")
-heard_audio = click.option(
-    "--input", metavar="audio", help="The system heard the audio, and not the released transcripts."
+what_was_given = together(
+    click.option("--input", metavar="audio", help="The system hears the audio, and not the released transcripts."),
+    click.option("--closed-book", is_flag=True, help="The system is not given the passage."),
 )
+replies = click.option("--replies", is_flag=True, help="The file holds a chat model's replies. Take the answers out.")
 overwrite = click.option("--overwrite", is_flag=True, help="Replace an output that cost a model's or a person's time.")
 similarity = click.option("--similarity", is_flag=True, help="Slice own transcripts by similarity (loads a model).")
 submissions = click.option("--submissions", type=FOLDER, default="submissions", help="The folder of entries.")
@@ -52,9 +54,19 @@ model = together(
     click.option("--precision", type=click.Choice(["auto", "fp32"]), default="auto", help="auto uses bf16 if it can."),
     click.option("--device", help="cpu, cuda or mps.  [default: the best present]"),
 )
+endpoint = together(
+    click.option("--endpoint", metavar="URL", help="An OpenAI-compatible server."),
+    click.option("--api-key-env", metavar="NAME", help="The variable with its key.  [default: only OpenAI gets one]"),
+)
+requests = together(
+    endpoint,
+    click.option("--concurrency", type=click.IntRange(1, 256), default=8, help="Requests in flight."),
+    click.option("--timeout", type=click.FloatRange(0, 86400, min_open=True), default=600.0, help="Seconds a reply."),
+    click.option("--retries", type=click.IntRange(min=0), default=4, help="Further tries of a failed request."),
+)
 reading = together(
     max_tokens,
-    click.option("--max-answer-tokens", type=int, help="[default: MeeQA 200, HeySQuAD 30]"),
+    click.option("--max-answer-tokens", type=int, help="[default: MeeQA 200, HeySQuAD 30, chat models 8192]"),
     click.option("--windows", type=click.Choice(["first", "all"]), help="[default: MeeQA first, HeySQuAD all]"),
     click.option("--overlap", type=int, help="Tokens that windows share.  [default: 128]"),
     click.option("--abstain/--no-abstain", default=None, help="[default: where questions can be unanswerable]"),

@@ -1,11 +1,19 @@
 """The commands `run` and `merge`."""
 
+import json
 from typing import Any
 
 import click
 
 import spokenqa
 from spokenqa.cli import options
+
+
+def _json_object(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
+    try:
+        return None if text is None else json.loads(text)
+    except ValueError:
+        raise click.BadParameter('it must be a JSON object, such as {"reasoning_effort": "low"}.') from None
 
 
 @click.command()
@@ -16,13 +24,11 @@ from spokenqa.cli import options
 @options.model
 @options.reading
 @click.option("--prompt", type=options.FILE, help="Generative models: a text with {question} and {context}.")
-@click.option("--endpoint", metavar="URL", help="An OpenAI-compatible server.")
-@click.option("--api-key-env", metavar="NAME", help="The variable that holds its key.  [default: only OpenAI gets one]")
-@click.option("--concurrency", type=click.IntRange(1, 256), default=8, help="Requests in flight.")
-@click.option(
-    "--timeout", type=click.FloatRange(0, 86400, min_open=True), default=120.0, help="Seconds for a whole reply."
-)
-@click.option("--retries", type=click.IntRange(min=0), default=4, help="Further tries of a failed request.")
+@click.option("--system-prompt", type=options.FILE, help="Generative models: a text to send as the system's message.")
+@click.option("--shots", type=int, metavar="N", help="Generative models: this many worked examples.")
+@options.requests
+@click.option("--extra-body", metavar="JSON", callback=_json_object, help="More fields for each request.")
+@options.what_was_given
 @click.option("--questions", type=options.FILE, help="Answer these transcripts and not the released questions.")
 @click.option("--asr", metavar="MODEL", help="First transcribe the audio with this recogniser.")
 @options.listening

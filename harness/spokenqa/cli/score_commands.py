@@ -19,11 +19,14 @@ from spokenqa.common.errors import InputError
 @options.together(
     options.allow_missing,
     options.align,
-    options.heard_audio,
+    options.replies,
+    options.what_was_given,
     options.transcripts,
     options.similarity,
     options.submissions,
 )
+@click.option("--grader", metavar="MODEL", help="A model that gives the verdicts of Correct, in place of the rule.")
+@options.endpoint
 @click.option("--slices", is_flag=True, help="Also show the score on each slice.")
 @options.as_json
 @click.option("--csv", type=options.FILE, help="Write each question's scores to this file.")
@@ -70,7 +73,7 @@ def score(
 @options.benchmark
 @click.argument("systems", nargs=-1, required=True, metavar="A B [...]")
 @options.together(options.split, options.protocol, options.representation, options.ids, options.allow_missing)
-@options.together(options.similarity, options.submissions, options.as_json)
+@options.together(options.what_was_given, options.replies, options.similarity, options.submissions, options.as_json)
 @click.option("--format", "style", type=click.Choice(["markdown", "latex", "csv"]), help="Print tables to paste.")
 def compare(benchmark: str, systems: tuple[str, ...], as_json: bool, style: str | None, **arguments: Any) -> None:
     """Test which differences between systems are real.
@@ -92,6 +95,7 @@ def compare(benchmark: str, systems: tuple[str, ...], as_json: bool, style: str 
 @click.command()
 @options.benchmark
 @options.together(options.output, options.split, options.representation, options.ids, options.limit, options.overwrite)
+@click.option("--audio", type=options.FOLDER, help="Write the clips to this folder, in place of the questions' text.")
 def export(output: Path, **arguments: Any) -> None:
     """Write the questions to answer, as JSON Lines."""
     spokenqa.export(output=output, **arguments)

@@ -15,11 +15,12 @@ from spokenqa.cli import options
 @options.together(options.output, options.split, options.limit, options.ids, options.shard, options.overwrite)
 @options.listening
 @click.option("--batch-size", type=options.COUNT, default=8, help="Clips in a batch.")
-@options.model
+@options.together(options.model, options.requests)
 def transcribe(**arguments: Any) -> None:
     """Turn the spoken questions into text.
 
-    RECOGNISER is the Hub id or folder of a Whisper, Speech2Text or CTC model. --split also takes train.
+    RECOGNISER is the Hub id or folder of a Whisper, Speech2Text or CTC model, or a model's name at --endpoint.
+    --split also takes train.
     """
     options.exit_on(spokenqa.transcribe(**arguments).failures)
 

@@ -31,7 +31,10 @@ def score_rows(predictions: Rows, references: Rows, protocol: str | None) -> dic
     check_ids(questions, "the references")
     task = MEETING if "judges" in references[0] else PASSAGE
     result = score_predictions(read_predictions(predictions, own_benchmark("references", questions, task)), protocol)
-    return {**result.scores.squad_keys(), "unplaced": result.unplaced}
+    figures = {
+        key: value for key, value in result.scores.squad_keys().items() if "correct" not in key
+    }  # It needs questions.
+    return {**figures, "unplaced": result.unplaced}
 
 
 def _question(row: Mapping[str, Any]) -> Question:

@@ -24,6 +24,8 @@ class Header(msgspec.Struct, omit_defaults=True):
     representation: str | None
     input: str
     clips: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-z]{1,16}$")] | None = None
+    closed_book: bool = False
+    replies: bool = False
     aligned: bool = False
     subset: list[str] | None = None
     shard: Annotated[str, msgspec.Meta(pattern=r"^[1-9][0-9]{0,3}/[1-9][0-9]{0,3}$")] | None = None
@@ -37,6 +39,10 @@ class Predictions:
     input: Input
     name: str = "the predictions"
     aligned: bool = False
+    replies: bool = False
+    """Whether the answers were taken out of a file of replies."""
+    unfinished: int = 0
+    """How many of those ended before their answers."""
     ignored: int = 0
     shard: str | None = None
     described: bool = False
@@ -51,13 +57,20 @@ class Predictions:
             raise InputError(f"{self.name} is shard {self.shard} of a run. Join the shards with: spokenqa merge")
         if missing := self.missing:
             total = len(self.gold.questions)
+            if self.unfinished:
+                remedy = f"{self.unfinished:,} replies end before their answers: allow the model more tokens. {remedy}"
             raise InputError(
                 f"{self.name}: {len(missing):,} of the {total:,} questions of {self.gold} have no prediction: "
                 f"{first_few(missing)}. {remedy}"
             )
 
-    def with_input(self, name: str | None) -> "Predictions":
+    def with_input(self, name: str | None, closed_book: bool = False) -> "Predictions":
         """A file that does not say what its system was given takes the user's word."""
+        if closed_book and not self.input.closed_book:
+            if self.described:
+                raise InputError(f"{self.name} says that its system was given the passage. Leave out --closed-book.")
+            self.gold.require_closed_book()
+            return replace(self, input=replace(self.input, closed_book=True)).with_input(name)
         if name in (None, self.input.name):
             return self
         if self.described or self.input.transcripts:
@@ -93,6 +106,8 @@ class Predictions:
             representation=gold.representation,
             input=self.input.name,
             clips=self.input.clips,
+            closed_book=self.input.closed_book,
+            replies=self.replies,
             aligned=self.aligned,
             subset=list(gold.by_id) if gold.whole else None,
             shard=self.shard,

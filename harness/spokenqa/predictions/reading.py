@@ -1,6 +1,8 @@
 """Read a prediction file, and check that it answers what it is scored against."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
 
 import msgspec
 
@@ -12,12 +14,15 @@ from spokenqa.benchmarks.input import AUDIO
 from spokenqa.common.errors import InputError, blaming, quoted
 from spokenqa.common.files import PathLike
 from spokenqa.inputs.answer_values import check_size, is_score, parse_answer
-from spokenqa.inputs.records import Number, Records, Source, read_records
+from spokenqa.inputs.completions import Reply
+from spokenqa.inputs.records import Number, Records, Source, clean_text, read_records
 from spokenqa.predictions.matching import match
 from spokenqa.predictions.predictions import FORMAT, Header, Predictions
+from spokenqa.predictions.replies import answers_of
 from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.tasks.question import Question
 from spokenqa_metrics.answers import Answer, answer_text
+from spokenqa_metrics.replies import holds_reasoning
 
 ANSWER_COLUMNS = ("prediction_text", "prediction", "predicted_answer", "predicted")
 
@@ -44,6 +49,7 @@ def read_predictions(
     ids: Collection[str] | None = None,
     transcripts: Source | None = None,
     any_input: bool = False,
+    replies: bool = False,
     name: str | None = None,
 ) -> Predictions:
     """With `any_input`, a file that answers the same questions in another form is read as what it says it is."""
@@ -55,20 +61,28 @@ def read_predictions(
                 check_size(value)
     header = read_header(records)
     if header:
-        said = benchmarks.BENCHMARKS.get(header.benchmark)
-        if any_input and said and said.dataset is benchmark.dataset:
-            benchmark = said
+        named = benchmarks.BENCHMARKS.get(header.benchmark)
+        if any_input and named and named.dataset is benchmark.dataset:
+            benchmark = named
         _check_fit(header, records.name, benchmark, split, representation)
         representation = header.representation
         ids = header.subset if ids is None else ids
         transcripts = header.transcripts if transcripts is None else transcripts
     gold = benchmarks.load(benchmark, split, representation).subset(ids)
+    replies = not header and (replies or _are_replies(records))
     if header and not records.pairs:  # Every request of a run failed, or its shard was empty.
-        answers, ignored = dict[str, Answer](), 0
+        answers, ignored, unfinished = dict[str, Answer](), 0, 0
+    elif replies:
+        said, ignored = match(records, gold, _reply)
+        answers = answers_of(said, gold)
+        unfinished = len(said) - len(answers)
     else:
         answers, ignored = match(records, gold, lambda value, q: parse_answer(value, q.context, gold.task.multi_span))
+        unfinished = 0
         _refuse_scores(records, gold, answers)
-    given = benchmark.input
+    given = replace(benchmark.input, closed_book=bool(header and header.closed_book))
+    if given.closed_book:
+        gold.require_closed_book()
     if transcripts or (header and header.input == AUDIO):
         heard = read_transcripts(transcripts, gold, required=answers) if transcripts else None
         given = given.heard(heard, clips=header.clips if header else None)
@@ -78,10 +92,24 @@ def read_predictions(
         input=given,
         name=records.name,
         aligned=bool(header and header.aligned),
+        replies=header.replies if header else replies,
+        unfinished=unfinished,
         ignored=ignored,
         shard=header.shard if header else None,
         described=header is not None,
     )
+
+
+def _are_replies(records: Records) -> bool:
+    return records.name.endswith(".raw.json") or any(
+        isinstance(v, str) and holds_reasoning(v) for _, v in records.pairs
+    )
+
+
+def _reply(value: Any, question: Question) -> Reply:
+    if not isinstance(value, str | None):
+        raise InputError(f"a reply is text, not {quoted(value)}.")
+    return Reply(clean_text(value or ""))
 
 
 def _refuse_scores(records: Records, gold: Gold, answers: Mapping[str, Answer]) -> None:

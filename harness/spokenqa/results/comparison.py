@@ -72,10 +72,15 @@ class Comparison(Reported):
                     f"{name} and {next(iter(results))} were scored against different gold texts or answers "
                     f"({result.signature} against {first.signature}). Score both against one."
                 )
+            if result.grades:
+                raise InputError(f"{name} holds a grader's verdicts, which never rank. Score it without one.")
             if result.predictions is None:
                 raise InputError("Human scores cannot be paired with a system's: some questions have none.")
-        self.groups, self.main = first.scores.groups, first.scores.main
-        ranking = Ranking(np.array([result.scores.ranking for result in results.values()]), self.groups)
+        # A metric that ranks only closed-book systems gives way as soon as one had the context.
+        self.groups = first.scores.groups
+        self.metrics = min(results.values(), key=lambda result: result.input.closed_book).scores.main_first
+        self.main = self.metrics[0]
+        ranking = Ranking(np.array([result.scores.values[self.main] for result in results.values()]), self.groups)
         self.ranks = dict(zip(results, ranking.ranks, strict=True))
         self.pairs = [
             self._pair(a, b, p_holm=float(ranking.p_holm[i, j]))
@@ -91,12 +96,12 @@ class Comparison(Reported):
         parts = {"HasAns": answerable, "NoAns": ~answerable} if 0 < answerable.sum() < len(answerable) else {}
         parts |= _slices({a: ours, b: theirs})
         slices = {
-            name: paired_difference(ours.scores.ranking, theirs.scores.ranking, self.groups, mask)
+            name: paired_difference(ours.scores.values[self.main], theirs.scores.values[self.main], self.groups, mask)
             for name, mask in parts.items()
         }
         differences = {
             metric: paired_difference(ours.scores.values[metric], theirs.scores.values[metric], self.groups)
-            for metric in ours.scores.main_first
+            for metric in self.metrics
         }
         return Pair(a, b, differences, p_holm=None if differences[self.main].withheld else p_holm, slices=slices)
 
@@ -105,7 +110,7 @@ class Comparison(Reported):
         systems = [
             {
                 "name": name,
-                "input": result.input.name,
+                "input": str(result.input),
                 "rank": asdict(self.ranks[name]),
                 **result.scores.squad_keys(),
                 "signature": result.signature,

@@ -24,11 +24,11 @@ def _tables(comparison: "Comparison", text: Callable[[str], str]) -> list[Table]
     for name, rank in sorted(comparison.ranks.items(), key=lambda item: item[1].place):
         result = comparison.results[name]
         scores = score_cells(result.scores.parts["All"])
-        systems.append([text(name), result.input.name, f"{rank.place} ({rank.range})", *scores])
+        systems.append([text(name), str(result.input), f"{rank.place} ({rank.range})", *scores])
     for pair in comparison.pairs:
         main, *others = map(signed_gap, pair.differences.values())
         pairs.append([text(pair.a), text(pair.b), main, p_value(pair.main.p), p_value(pair.p_holm), *others])
-    main, *others = (f"{metric.label}, A − B" for metric in result.scores.main_first)
+    main, *others = (f"{metric.label}, A − B" for metric in comparison.metrics)
     tables = [
         Table(["System", "Input", "Rank (range)", *score_columns(result.scores.values)], systems, text_columns=2),
         Table(["A", "B", main, "p", "p (Holm)", *others], pairs, text_columns=2),

@@ -36,7 +36,9 @@ def groups(gold: Gold) -> Groups:
 @_per_gold
 def answer_key(gold: Gold, protocol: str, /) -> AnswerKey:
     contexts, judges = [q.context for q in gold.questions], [q.judges for q in gold.questions]
-    return AnswerKey(gold.task.protocols[protocol], contexts, judges, groups(gold))
+    return AnswerKey(
+        gold.task.protocols[protocol], questions=gold.typed, contexts=contexts, judges=judges, groups=groups(gold)
+    )
 
 
 @_per_gold

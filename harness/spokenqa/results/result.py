@@ -1,9 +1,11 @@
 """The scorer's result: per-question scores, and everything that reports are made of."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.input import Input
@@ -13,6 +15,7 @@ from spokenqa.results.report import Report, Reported
 from spokenqa.results.score_report import score_report
 from spokenqa_metrics import METRIC_VERSION
 from spokenqa_metrics.answers import answer_text
+from spokenqa_metrics.scorer import CORRECT
 from spokenqa_metrics.scores import Scores, Slices, Summary
 from spokenqa_metrics.transcription import WordErrors, similarity_slices
 
@@ -20,6 +23,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from spokenqa.systems.record import RunRecord
+
+
+class Grades(NamedTuple):
+    """A model's verdicts, 0 or 100 by question id. They replace the rule's in `correct`."""
+
+    grader: str
+    verdicts: Mapping[str, float]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +44,7 @@ class Result(Reported):
     protocol: str
     cosines: Sequence[float] | None = None
     """How similar each of the system's own transcripts is to its typed question."""
+    grades: Grades | None = None
     record: "RunRecord | None" = None
     failures: dict[str, str] = field(default_factory=dict)
     """From `run`: why each question that has no answer failed."""
@@ -56,7 +67,15 @@ class Result(Reported):
         if self.predictions is None:
             return self.human_scores
         answers = [self.predictions.answers.get(key) for key in self.gold.by_id]
-        return per_gold.answer_key(self.gold, self.protocol).score(answers)
+        scores = per_gold.answer_key(self.gold, self.protocol).score(answers)
+        if self.grades:
+            verdicts = [
+                self.grades.verdicts.get(key, rule)
+                for key, rule in zip(self.gold.by_id, scores.values[CORRECT], strict=True)
+            ]
+            scores = replace(scores, values={**scores.values, CORRECT: np.array(verdicts, dtype=float)})
+        metric = self.gold.task.closed_book_metric
+        return replace(scores, main=metric) if metric and self.input.closed_book else scores
 
     @property
     def human_scores(self) -> Scores:
@@ -87,6 +106,11 @@ class Result(Reported):
     def unplaced(self) -> int:
         """How many answers quote text that is not in the transcript."""
         return int(self.under(None).scores.unplaced.sum())
+
+    @property
+    def abstained(self) -> float:
+        """The share of questions that were answered with "no answer"."""
+        return 100 * float(self.under(None).scores.abstained.mean())
 
     @property
     def input(self) -> Input:
@@ -133,6 +157,8 @@ class Result(Reported):
             "protocol": self.protocol,
             "metric": METRIC_VERSION,
             "subset": gold.subset_tag,
+            "replies": self.predictions and self.predictions.replies and "yes",
+            "grader": self.grades and self.grades.grader,
             "aligned": self.predictions and self.predictions.aligned and "yes",
             "missing": self.missing,
         }
@@ -143,6 +169,7 @@ class Result(Reported):
         others = [self.under(name) for name in self.gold.task.protocols if name != self.protocol]
         return {
             **self.scores.squad_keys(),
+            "abstained": self.abstained,
             "missing": self.missing,
             "unplaced": self.unplaced,
             "ignored": self.ignored,

@@ -32,8 +32,13 @@ def score_report(result: "Result", slices: bool) -> Report:
         report.append(f"Intervals cover the choice of {scores.groups.count:,} {gold.task.groups}, not training seeds.")
     report += withheld_notes("An interval", (summary.withheld for summary in summaries))
     if result.predictions:
-        unplaced = f"Unplaced: {result.unplaced:,}. " if gold.task.align else ""
-        report.append(f"{unplaced}Missing, scored 0: {result.missing:,}. Other ids ignored: {result.ignored:,}.")
+        counts = f"Unplaced: {result.unplaced:,}. " if gold.task.align else ""
+        counts += f"Missing, scored 0: {result.missing:,}. Other ids ignored: {result.ignored:,}."
+        report.append(f"Abstained: {result.abstained:.1f}%. {counts}")
+        if result.predictions.replies:
+            report.append("Read as replies: reasoning, labels, quotation marks and Markdown were dropped.")
+    if result.grades:
+        report.append(f"The system's Correct holds the verdicts of {result.grades.grader}, and never ranks.")
     if result.unplaced:
         report.append("Unplaced answers quote text that is not in the transcript, and count as wrong.")
         report.append("Send an answer's parts as a list, or move loose quotes onto the text with --align.")
@@ -45,7 +50,7 @@ def _title(result: "Result") -> str:
     about = [
         gold.benchmark.dataset.title if gold.benchmark.name.startswith(own.PREFIX) else str(gold),
         gold.representation and f"representation {gold.representation}",
-        result.input.spoken and f"input {result.input.name}",
+        result.input.spoken and f"input {result.input}",
         gold.whole and f"a subset of {len(gold.questions):,} of {len(gold.whole.questions):,} questions",
         gold.benchmark.dataset.invented and "an invented sample",
     ]

@@ -8,19 +8,23 @@ from typing import Any
 import msgspec
 
 from spokenqa.benchmarks.gold import Gold
+from spokenqa.benchmarks.input import Input
 from spokenqa.inputs.answer_values import parse_answer
+from spokenqa.inputs.completions import Reply
 from spokenqa.inputs.records import read_records
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.predictions.reading import read_predictions
+from spokenqa.predictions.replies import answers_of
 from spokenqa.runs.outputs import Output, describe_part, side_file
 from spokenqa.runs.resuming import resumed
 from spokenqa.runs.shards import WHOLE, Shard
 from spokenqa.runs.transcribing import Transcription, Transcripts
 from spokenqa.systems import open_system
 from spokenqa.systems.chat.prompting import GENERATED
-from spokenqa.systems.record import RunRecord
+from spokenqa.systems.record import RunRecord, Usage
 from spokenqa.systems.request import Request
 from spokenqa.systems.worker import Failure
+from spokenqa.tasks.question import Question
 from spokenqa_metrics.answers import Answer, locate
 
 
@@ -36,29 +40,61 @@ def answer(
 ) -> Run:
     """Transcripts replace the questions. What the output already holds of this same run is kept."""
     system = open_system(request, gold)
-    record, given, failures = system.record, gold.benchmark.input, {}
+    record, given, failures = system.record, replace(gold.benchmark.input, closed_book=request.closed_book), {}
     record.recogniser = None if heard is None else heard.record
+    record.settings = msgspec.structs.replace(record.settings, closed_book=request.closed_book or None)
+    if request.clips:
+        record.audio, given = request.clips.checksum, given.heard(clips=request.clips.checksum)
     describe_part(record, gold, shard)
     earlier = output.claim(record)
-    asked = {key: gold.by_id[key] for key in shard.take(list(gold.by_id))}
+    ids = shard.take(list(gold.by_id))
     if heard is not None:
         texts = heard.run() if isinstance(heard, Transcription) else heard
-        asked = {key: msgspec.structs.replace(asked[key], question=texts[key]) for key in asked if key in texts}
-        record.recogniser, failures = texts.record, texts.failures
-        given = given.heard({key: texts[key] for key in asked}, clips=texts.record.audio if texts.record else None)
+        record.recogniser, failures, ids = texts.record, texts.failures, [key for key in ids if key in texts]
+        given = given.heard({key: texts[key] for key in ids}, clips=texts.record.audio if texts.record else None)
+    asked = {key: _as_given(gold.by_id[key], given) for key in ids}
     blank = Predictions(gold, {}, given, name=request.system, shard=record.shard)
     written = _written(output, blank) if earlier else {}
-    with resumed(system, asked, output.path, contents=given.transcripts, written=written) as outcome:
-        predictions = _with_answers(blank, outcome.values, generated=record.kind in GENERATED)
-        predictions = replace(predictions, answers={**written, **predictions.answers})
+    with resumed(system, asked, output.path, contents=[given.transcripts, given.clips], written=written) as outcome:
+        raw = None
+        if record.kind in GENERATED:
+            replies = {key: Reply(*value) for key, value in outcome.values.items()}
+            found = answers_of(replies, gold)
+            failures = failures | {key: _unfinished(reply) for key, reply in replies.items() if key not in found}
+            raw = {
+                **(saved_replies(output.path) if earlier else {}),
+                **{key: reply.text for key, reply in replies.items()},
+            }
+            raw = {key: raw[key] for key in ids if key in raw}
+            record.usage = sum(map(_usage, replies.values()), (earlier and earlier.usage) or Usage())
+            blank = replace(blank, aligned=gold.task.align is not None)
+        else:
+            found = {key: _answer(value, gold.by_id[key]) for key, value in outcome.values.items()}
+        predictions = replace(blank, answers={**written, **found})
+        record.questions = len(predictions.answers)
         if outcome.to_write:
-            replies = {**(saved_replies(output.path) if written else {}), **outcome.values}
-            output.write(
-                predictions.encode(),
-                record,
-                {key: replies[key] for key in asked if key in replies} if record.kind in GENERATED else None,
-            )
+            output.write(predictions.encode(), record, raw)
     return Run(predictions, record if outcome.values else earlier or record, failures | outcome.failures)
+
+
+def _as_given(question: Question, given: Input) -> Question:
+    """A system gets no gold answer, and no text that its input leaves out."""
+    text = (given.transcripts or {}).get(question.id, "") if given.own_audio else question.question
+    return Question(question.id, text, "" if given.closed_book else question.context, group=question.group, judges=())
+
+
+def _answer(value: Any, question: Question) -> Answer:
+    return locate(question.context, parse_answer(value, question.context, multi_span=True))
+
+
+def _usage(reply: Reply) -> Usage:
+    return Usage(reply.prompt_tokens, reply.completion_tokens, cut_replies=int(reply.cut))
+
+
+def _unfinished(reply: Reply) -> Failure:
+    if reply.cut:
+        return Failure("cut off before the answer", "Raise --max-answer-tokens, and pass --overwrite.", passing=False)
+    return Failure("reasoning with no answer after it", passing=False)
 
 
 def _written(output: Output, blank: Predictions) -> Mapping[str, Answer]:
@@ -73,14 +109,3 @@ def _written(output: Output, blank: Predictions) -> Mapping[str, Answer]:
 def saved_replies(output: Path) -> dict[str, Any]:
     path = side_file(output, "raw")
     return dict(read_records(path, (), "replies").pairs) if path.is_file() else {}
-
-
-def _with_answers(blank: Predictions, values: Mapping[str, Any], generated: bool) -> Predictions:
-    questions = blank.gold.by_id
-    answers = {
-        key: parse_answer(value.strip() if generated else value, questions[key].context, multi_span=True)
-        for key, value in values.items()
-    }
-    if generated and blank.gold.task.align:
-        return replace(blank, answers=answers).align()
-    return replace(blank, answers={key: locate(questions[key].context, found) for key, found in answers.items()})

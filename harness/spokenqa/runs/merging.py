@@ -16,7 +16,7 @@ from spokenqa.predictions.reading import ANSWER_COLUMNS, read_header, read_predi
 from spokenqa.runs.outputs import side_file
 from spokenqa.runs.shards import Shard
 from spokenqa.runs.transcribing import saved_transcripts
-from spokenqa.systems.record import RunRecord, read_record
+from spokenqa.systems.record import RunRecord, Usage, read_record
 
 
 def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
@@ -28,7 +28,7 @@ def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
             raise InputError(f"{path} is not a shard. Make shards with --shard I/N.")
         if record.output_sha256 != file_checksum(path):
             raise InputError(f"{path} is not the file that its run record describes. Run that shard again.")
-        if record.identity() != records[0].identity() or record.inputs != records[0].inputs:
+        if record.identity() != records[0].identity() or _given(record) != _given(records[0]):
             raise InputError(f"{path} and {paths[0]} come from different models, settings or questions.")
         shards.append(Shard.parse(record.shard))
     if sorted(shards) != [Shard(i + 1, shards[0].of) for i in range(shards[0].of)]:
@@ -37,10 +37,16 @@ def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
     seconds = sum(record.questions / (record.questions_per_second or 1) for record in records)
     speed = round(questions / max(seconds, 1e-6), 2)
     merged = msgspec.structs.replace(records[0], shard=None, questions=questions, questions_per_second=speed)
+    merged.usage = merged.usage and sum((record.usage or Usage() for record in records), Usage())
     if merged.close_calls:
         redone = sum((record.close_calls or {}).get("redone", 0) for record in records)
         merged.close_calls = {**merged.close_calls, "redone": redone}
     return shards, merged
+
+
+def _given(record: RunRecord) -> object:
+    recogniser = record.recogniser
+    return record.inputs, record.audio, recogniser and (recogniser.identity(), recogniser.audio)
 
 
 def merge_predictions(paths: Sequence[Path], benchmark: PathLike | None = None) -> tuple[Predictions, RunRecord]:

@@ -26,8 +26,9 @@ _REPORT = re.compile(
 
 class _Exported(msgspec.Struct, forbid_unknown_fields=True):
     id: msgspec.Raw
-    question: msgspec.Raw
     context: msgspec.Raw
+    question: msgspec.Raw = msgspec.Raw()
+    audio: msgspec.Raw = msgspec.Raw()
 
 
 def side_file(output: Path, kind: str) -> Path:
@@ -73,6 +74,8 @@ class Output:
     overwrite: bool | None = None
     """None for a command that has no --overwrite."""
     announce: bool = False
+    in_cache: bool = False
+    """Whether the file is ours to replace, though a finished run in it is still reused."""
 
     def _is_input(self, path: Path) -> bool:
         sources = [Path(source) for source in self.inputs if isinstance(source, str | os.PathLike)]
@@ -91,7 +94,7 @@ class Output:
         return None
 
     def refuse_to_lose(self, *paths: Path) -> None:
-        for path in () if self.overwrite else [path for path in paths if not _free_to_remake(path)]:
+        for path in () if self.overwrite or self.in_cache else [path for path in paths if not _free_to_remake(path)]:
             earlier, edited = record_of(path), _last_record(path)
             holds = f"another run, of {earlier.system}" if earlier else "edits" if edited else "other work"
             remedy = "remove it" if self.overwrite is None else "pass --overwrite"

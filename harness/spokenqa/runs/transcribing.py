@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.common.console import note
 from spokenqa.common.errors import require
 from spokenqa.common.files import PathLike
 from spokenqa.inputs.records import read_records
@@ -13,9 +12,10 @@ from spokenqa.predictions.transcripts import TRANSCRIPT_COLUMNS
 from spokenqa.runs.outputs import Output, describe_part
 from spokenqa.runs.resuming import resumed
 from spokenqa.runs.shards import Shard
+from spokenqa.systems import open_recogniser
 from spokenqa.systems.record import RunRecord
 from spokenqa.systems.request import Request
-from spokenqa.systems.speech.clips import from_folder, from_hub
+from spokenqa.systems.speech.clips import find_clips
 from spokenqa.systems.worker import Failure
 
 
@@ -32,14 +32,8 @@ class Transcription:
 
     def __init__(self, gold: Gold, request: Request, audio: PathLike | None, output: Output, shard: Shard) -> None:
         require("models", "soundfile", "soxr")
-        from spokenqa.systems.speech.recogniser import Recogniser
-
-        gold.require_speech()
-        clips = from_folder(Path(audio), gold) if audio else from_hub(gold)
-        if absent := len(gold.questions) - len(clips.ids):
-            note(f"{absent:,} questions have no clip in {audio}. The output is a subset, of {len(clips.ids):,}.")
-        self.gold, self.ids, self.output = gold.subset(clips.ids), shard.take(clips.ids), output
-        self.recogniser = Recogniser(request, clips)
+        self.gold, clips = find_clips(gold, audio)
+        self.ids, self.output, self.recogniser = shard.take(clips.ids), output, open_recogniser(request, clips)
         self.record = self.recogniser.record
         self.record.audio = clips.checksum
         describe_part(self.record, self.gold, shard)

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.common.errors import closest, unknown
+from spokenqa.common.errors import closest, require, unknown
 from spokenqa.systems.baselines import baseline_names, open_baseline
 from spokenqa.systems.function import open_function
 from spokenqa.systems.request import Request
-from spokenqa.systems.worker import System
+from spokenqa.systems.speech.clips import Clips
+from spokenqa.systems.worker import System, Worker
 
 
 def _open_endpoint(request: Request, gold: Gold) -> System | None:
@@ -27,6 +28,10 @@ def _open_model(request: Request, gold: Gold) -> System:
     if "/" not in name and not Path(name).exists() and closest(name, baseline_names()):
         raise unknown("system", name, baseline_names())
     files = resolve(name, request.model.revision)
+    if files.kind == "generative" and request.clips:
+        from spokenqa.systems.chat.listening import LocalListener
+
+        return LocalListener(files, request, gold)
     if files.kind == "generative":
         from spokenqa.systems.chat.local import LocalGenerator
 
@@ -57,3 +62,14 @@ def own_representation(request: Request, benchmark: Benchmark) -> str | None:
 
 def open_system(request: Request, gold: Gold) -> System:
     return next(system for opener in (*SYSTEMS.values(), _open_model) if (system := opener(request, gold)))
+
+
+def open_recogniser(request: Request, clips: Clips) -> Worker[str]:
+    if request.server.endpoint is not None:
+        from spokenqa.systems.speech.hosted import HostedRecogniser
+
+        return HostedRecogniser(request, clips)
+    require("models", "torch", "transformers")
+    from spokenqa.systems.speech.recogniser import Recogniser
+
+    return Recogniser(request, clips)

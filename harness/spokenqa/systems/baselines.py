@@ -43,4 +43,5 @@ def open_baseline(request: Request, gold: Gold) -> Baseline | None:
     if request.system not in baseline_names():
         return None
     request.settings.only("a baseline")
+    request.refuse_chat_options("a baseline")
     return Baseline(request.system, gold)

@@ -16,6 +16,7 @@ from spokenqa.common.files import fingerprint
 from spokenqa.inputs.answer_values import parse_answer, plain_answer
 from spokenqa.systems.record import RunRecord
 from spokenqa.systems.request import Answerer, Request
+from spokenqa.systems.speech.sound import Sound, with_sound
 from spokenqa.systems.worker import Failure
 from spokenqa.tasks.question import Question
 
@@ -69,14 +70,14 @@ def _plain(values: Sequence[Any]) -> list[str]:
 
 
 class Function:
-    def __init__(self, name: str, function: Answerer, gold: Gold) -> None:
-        self.function, self.multi_span = function, gold.task.multi_span
+    def __init__(self, request: Request, function: Answerer, gold: Gold) -> None:
+        self.function, self.clips, self.multi_span = function, request.clips, gold.task.multi_span
         checksum = fingerprint(_code(function))
-        self.record = RunRecord(format=1, system=Path(name).name, kind="function", weights_sha256=checksum)
+        self.record = RunRecord(format=1, system=Path(request.system).name, kind="function", weights_sha256=checksum)
 
-    def _answer(self, question: Question) -> Any:
+    def _answer(self, question: Question, sound: Sound | None) -> Any:
         try:
-            value = self.function(question.asked())
+            value = self.function(question.asked() | ({"audio": sound.wav()} if sound else {}))
         except Exception as error:
             return Failure(_describe(error))
         try:
@@ -85,11 +86,13 @@ class Function:
             return Failure(str(error).rstrip("."))
 
     def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:
-        return ({question.id: self._answer(question)} for question in items)
+        for question, sound in with_sound(items, self.clips):
+            yield {question.id: sound if isinstance(sound, Failure) else self._answer(question, sound)}
 
 
 def open_function(request: Request, gold: Gold) -> Function | None:
     if request.function is None:
         return None
     request.settings.only("a function")
-    return Function(request.system, request.function, gold)
+    request.refuse_chat_options("a function")
+    return Function(request, request.function, gold)

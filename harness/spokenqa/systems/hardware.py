@@ -8,7 +8,8 @@ from typing import Any
 import torch
 from transformers import AttentionInterface, AttentionMaskInterface
 
-from spokenqa.common.errors import InputError, quoted
+from spokenqa.common.console import note
+from spokenqa.common.errors import InputError, printable, quoted
 
 _SCORES_AT_ONCE = 12 * 512 * 512
 
@@ -35,20 +36,35 @@ def has_bf16(device: Any) -> bool:
     )
 
 
-class _Bf16Linear(torch.nn.Module):
+class _PackedLinear(torch.nn.Module):
     """On a CPU the weights are laid out once as oneDNN wants them, and not again on every call."""
 
-    def __init__(self, linear: Any) -> None:
+    def __init__(self, linear: Any, dtype: Any) -> None:
         super().__init__()
-        self.weight = linear.weight.detach().bfloat16()
-        self.bias = None if linear.bias is None else linear.bias.detach().bfloat16()
+        self.dtype, self.weight = dtype, linear.weight.detach().to(dtype)
+        self.bias = None if linear.bias is None else linear.bias.detach().to(dtype)
         if self.weight.is_cpu:
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 1024)
 
     def forward(self, values: Any) -> Any:
         if values.is_cpu:
-            return torch.ops.mkldnn._linear_pointwise(values.bfloat16(), self.weight, self.bias, "none", [], "")
-        return torch.nn.functional.linear(values.bfloat16(), self.weight, self.bias)
+            return torch.ops.mkldnn._linear_pointwise(values.to(self.dtype), self.weight, self.bias, "none", [], "")
+        return torch.nn.functional.linear(values.to(self.dtype), self.weight, self.bias)
+
+
+def pack_linears(model: Any) -> None:
+    """Still in fp32, but through oneDNN. torch's default, MKL, leaves half of an AMD processor's width unused."""
+    if model.device.type != "cpu" or torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
+        return
+    try:
+        _PackedLinear(torch.nn.Linear(2, 2, device="cpu"), torch.float32)(torch.ones(1, 2))
+    except (RuntimeError, AttributeError, TypeError) as error:  # These operators are private to torch.
+        note(f"Running more slowly, because this torch lacks oneDNN's packed layers: {printable(str(error))}")
+        return
+    for parent in list(model.modules()):
+        for name, child in parent.named_children():
+            if type(child) is torch.nn.Linear:
+                setattr(parent, name, _PackedLinear(child, torch.float32))
 
 
 def _bf16_attention(module: Any, query: Any, key: Any, value: Any, mask: Any, scaling: Any = None, **_: Any) -> Any:
@@ -72,7 +88,7 @@ AttentionMaskInterface.register("spokenqa_bf16", AttentionMaskInterface()["eager
 def bf16_twin(model: Any) -> Any:
     """A copy whose encoder's linear layers run in bf16. Embeddings, norms and heads stay fp32 and are shared."""
     shared = {id(tensor): tensor for tensor in (*model.parameters(), *model.buffers())}
-    linear = {id(m): _Bf16Linear(m) for m in model.base_model.modules() if type(m) is torch.nn.Linear}
+    linear = {id(m): _PackedLinear(m, torch.bfloat16) for m in model.base_model.modules() if type(m) is torch.nn.Linear}
     twin = copy.deepcopy(model, shared | linear)
     if next(model.parameters()).is_cpu:
         twin.base_model.set_attn_implementation("spokenqa_bf16")

@@ -111,6 +111,16 @@ class ModelFiles:
             return "generative"
         return "span" if self.architecture.endswith(_ENCODERS) else "other"
 
+    @property
+    def generator_class(self) -> str:
+        if self.config.get("is_encoder_decoder"):
+            return "AutoModelForSeq2SeqLM"
+        return (
+            "AutoModelForMultimodalLM"
+            if self.architecture.endswith("ForConditionalGeneration")
+            else "AutoModelForCausalLM"
+        )
+
     def expect(self, kind: str, wanted: str) -> None:
         if self.kind != kind:
             raise InputError(f"{self.name} is the wrong kind of model ({self.architecture}): {wanted}.")

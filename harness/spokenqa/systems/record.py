@@ -1,5 +1,6 @@
 """The record that is written beside every run's output."""
 
+import operator
 import os
 import platform
 from collections.abc import Sequence
@@ -23,6 +24,12 @@ class RunSettings(Settings, forbid_unknown_fields=False, frozen=True):
     tau1: float | None = None
     tau2: float | None = None
     prompt: str | None = None
+    system_prompt: str | None = None
+    """A checksum. The record has the text."""
+    shots: int | None = None
+    shots_from: str | None = None
+    extra_body: str | None = None
+    closed_book: bool | None = None
     decoding: str | None = None
     endpoint: str | None = None
     num_beams: int | None = None
@@ -32,6 +39,23 @@ class RunSettings(Settings, forbid_unknown_fields=False, frozen=True):
     precision: str | None = None
     audio: str | None = None
     batch_size: int | None = None
+
+
+class Usage(msgspec.Struct, frozen=True):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cut_replies: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(operator.add, msgspec.structs.astuple(self), msgspec.structs.astuple(other)))
+
+
+class Sent(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What an endpoint was sent, after adapting to what it rejected."""
+
+    temperature: float | None = None
+    max_tokens: int | None = None
+    max_completion_tokens: int | None = None
 
 
 class RunRecord(msgspec.Struct, omit_defaults=True, kw_only=True):
@@ -44,6 +68,11 @@ class RunRecord(msgspec.Struct, omit_defaults=True, kw_only=True):
     """The checksum of a model that came from a folder."""
     parameters: int | None = None
     settings: RunSettings = RunSettings()
+    prompt_text: str | None = None
+    """A template of the user's own."""
+    system_prompt_text: str | None = None
+    sent: Sent | None = None
+    usage: Usage | None = None
     trained_on: list[str] = []
     tuned_on: list[str] = []
     training_data: str | None = None

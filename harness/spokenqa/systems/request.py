@@ -9,8 +9,9 @@ import msgspec
 from msgspec import Meta
 
 from spokenqa.common.errors import InputError, flag, unknown
+from spokenqa.systems.speech.clips import Clips
 
-Answerer = Callable[[dict[str, str]], Any]
+Answerer = Callable[[dict[str, Any]], Any]
 """A user's own system: from a question's id, question and context to an answer as a prediction file holds it."""
 
 Options = TypeVar("Options", bound=msgspec.Struct)
@@ -20,7 +21,7 @@ class Settings(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, f
     """How a model reads and answers. Whatever is left out takes the benchmark's default."""
 
     max_tokens: Annotated[int, Meta(ge=32, le=131072)] | None = None
-    max_answer_tokens: Annotated[int, Meta(ge=1, le=4096)] | None = None
+    max_answer_tokens: Annotated[int, Meta(ge=1, le=131072)] | None = None
     windows: Literal["first", "all"] | None = None
     overlap: Annotated[int, Meta(ge=0)] | None = None
     abstain: bool | None = None
@@ -43,14 +44,17 @@ class ModelOptions(msgspec.Struct, frozen=True):
 
 class ChatOptions(msgspec.Struct, frozen=True):
     prompt: str | None = None
-    """The path of a template."""
+    system_prompt: str | None = None
+    """Both are paths."""
+    shots: Annotated[int, Meta(ge=0, le=64)] = 0
 
 
 class ServerOptions(msgspec.Struct, frozen=True):
     endpoint: str | None = None
     api_key_env: str | None = None
+    extra_body: dict[str, Any] | None = None
     concurrency: Annotated[int, Meta(ge=1, le=256)] = 8
-    timeout: Annotated[float, Meta(gt=0, le=86400)] = 120
+    timeout: Annotated[float, Meta(gt=0, le=86400)] = 600
     retries: Annotated[int, Meta(ge=0)] = 4
 
 
@@ -89,6 +93,14 @@ class Request:
     chat: ChatOptions = field(default_factory=ChatOptions)
     server: ServerOptions = field(default_factory=ServerOptions)
     speech: SpeechOptions = field(default_factory=SpeechOptions)
+    clips: Clips | None = None
+    """The system is to hear these, in place of the questions."""
+    closed_book: bool = False
+
+    def refuse_chat_options(self, kind: str) -> None:
+        options = {**msgspec.structs.asdict(self.chat), "extra_body": self.server.extra_body}
+        for name in (name for name, value in options.items() if value):
+            raise InputError(f"{flag(name)} does not apply to {kind}. Leave it out.")
 
     @classmethod
     def of(cls, system: str | os.PathLike[str], **options: Any) -> "Request":

@@ -64,8 +64,10 @@ class Server:
                 await asyncio.sleep(_wait(response, attempt))
         return response
 
-    def failure(self, response: httpx2.Response) -> Failure:
+    def failure(self, response: httpx2.Response | Failure) -> Failure:
         """Raises if no other request could fare better."""
+        if isinstance(response, Failure):
+            return response
         status, said = response.status_code, self._reason(response)
         if status in (401, 403, 404):
             named = f"Set {self.variable} to a key that it accepts"
@@ -139,6 +141,9 @@ class Server:
 
 
 def _may_pass(response: httpx2.Response) -> bool:
+    """OpenAI answers 429 also when the account has no credit, which waiting does not mend."""
+    if response.status_code == 429 and b"insufficient_quota" in response.content:
+        return False
     return response.status_code in _PASSING or response.status_code >= 500
 
 

@@ -47,6 +47,12 @@ def _align(context: str, answer: Answer) -> Answer:
     return align(context, answer)
 
 
+def _quote(context: str, text: str) -> Answer:
+    from spokenqa_metrics.alignment import find_quote
+
+    return find_quote(context, text)
+
+
 MEETING = Task(
     name="meeting",
     groups="meetings",
@@ -59,6 +65,7 @@ MEETING = Task(
     turns=True,
     store=_as_offsets,
     align=_align,
+    quote=_quote,
     baselines={"first-utterance": first_utterance, "next-speaker": next_speaker},
     abstaining_prompt="meeting-1",
     max_answer_tokens=200,

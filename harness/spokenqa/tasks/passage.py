@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from spokenqa.common.files import fingerprint
 from spokenqa.tasks.question import Question, gold_span
 from spokenqa.tasks.task import Task
+from spokenqa_metrics.scorer import CORRECT
 from spokenqa_metrics.squad import Squad, SquadLeaveOneOut
 from spokenqa_metrics.transcription import question_types
 
@@ -21,5 +22,8 @@ PASSAGE = Task(
     protocol_aliases={"corrected": "squad", "paper": "squad"},  # The HeySQuAD paper uses SQuAD's metric unchanged.
     slices=lambda questions, typed: {"question_type": question_types(typed)},  # So that slices pair across inputs.
     human_title="Human (typed, n-1)",
+    closed_book_prompt="closed-book-1",
+    closed_book_metric=CORRECT,  # With the passage, copying it would be right on about half of the questions.
+    audio_prompts={"passage-1": "passage-audio-1", "passage-or-none-1": "passage-or-none-audio-1"},
     reference=lambda question: {"answers": question.hub_layout(sum(question.judges, ()))},
 )

@@ -7,12 +7,24 @@ from typing import Any, Literal
 from spokenqa.common.errors import unknown
 from spokenqa.tasks.question import Question
 from spokenqa_metrics.answers import Answer, locate
-from spokenqa_metrics.scorer import Scorer
+from spokenqa_metrics.scorer import Metric, Scorer
 from spokenqa_metrics.scores import Slices, slice_masks
+
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_PLAIN = {**_PLAIN_QUOTES, **str.maketrans("‐‑–—\u00a0\u202f", "----  ")}
 
 
 def label_slices(questions: Sequence[Question], typed: Sequence[str]) -> Slices:
     return {name: slice_masks([q.labels[name] for q in questions], ("yes", "no")) for name in questions[0].labels}
+
+
+def as_written(context: str, text: str) -> Answer:
+    """In the context's own typography, if the two differ only in that."""
+    plain = text.translate(_PLAIN)
+    for wanted in (plain, plain.removesuffix(".")):
+        if wanted and (at := context.translate(_PLAIN).find(wanted)) >= 0:
+            return locate(context, (context[at : at + len(wanted)],))
+    return (text.translate(_PLAIN_QUOTES),)
 
 
 def each_judge(question: Question) -> dict[str, Any]:
@@ -51,6 +63,8 @@ class Task:
     """An answer to a context, as an entry stores it for the same context in a target representation."""
     align: Callable[[str, Answer], Answer] | None = None
     """Moves loose quotes onto the context, where answers are scored by position."""
+    quote: Callable[[str, str], Answer] = as_written
+    """The answer that a reply's text gives in a context."""
     reference: Callable[[Question], dict[str, Any]] = each_judge
     """The gold columns of `load_dataset`."""
 
@@ -59,6 +73,11 @@ class Task:
     """Those beyond no-answer."""
     prompt: str = "passage-1"
     abstaining_prompt: str = "passage-or-none-1"
+    closed_book_prompt: str | None = None
+    """Where questions can be asked without their context. `closed_book_metric` then ranks."""
+    closed_book_metric: Metric | None = None
+    audio_prompts: Mapping[str, str] = field(default_factory=dict)
+    """What replaces a stock prompt when the question is a clip."""
     max_answer_tokens: int = 30
     windows: Literal["first", "all"] = "all"
 

@@ -1,49 +1,106 @@
 """A chat model behind any server that speaks OpenAI's API. The user names the server: there is no default."""
 
+import base64
+import json
 import random
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
+import httpx2
+import msgspec
 from msgspec.structs import replace
 
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.systems.chat.prompting import Prompt
-from spokenqa.systems.record import RunRecord
+from spokenqa.common.errors import InputError
+from spokenqa.inputs.completions import Reply, completion_reply
+from spokenqa.systems.chat.prompting import REPLY_TOKENS, Prompt
+from spokenqa.systems.record import RunRecord, Sent
 from spokenqa.systems.request import Request
 from spokenqa.systems.server import Server
+from spokenqa.systems.speech.sound import Sound, with_sound
 from spokenqa.systems.worker import Failure
 from spokenqa.tasks.question import Question
+
+_LEAST_TOKENS = 256
+_UNSUPPORTED = re.compile(r"support|instead|unknown|unrecogni[sz]ed|not permitted|not allowed", re.IGNORECASE)
 
 
 class Endpoint:
     def __init__(self, request: Request, gold: Gold) -> None:
         request.settings.only("an endpoint", "max_answer_tokens")
-        self.server, self.prompt, self.model = Server(request.server), Prompt(request, gold), request.system
-        self.limit_field = "max_completion_tokens" if self.server.url.hostname == "api.openai.com" else "max_tokens"
-        settings = replace(self.prompt.settings, endpoint=self.server.address)
-        self.record = RunRecord(format=1, system=request.system, kind="endpoint", settings=settings)
+        self.server, self.prompt, self.request = Server(request.server), Prompt(request, gold), request
+        self.extra = request.server.extra_body or {}
+        if taken := {"model", "messages", "stream"} & self.extra.keys():
+            raise InputError(f"--extra-body cannot set {min(taken)}.")
+        limit = request.settings.max_answer_tokens or REPLY_TOKENS
+        own_limit = {"max_tokens", "max_completion_tokens"} & self.extra.keys()
+        self.sent = Sent(
+            temperature=None if "temperature" in self.extra else 0, max_tokens=None if own_limit else limit
+        )
+        self.has_answered = False
+        settings = replace(
+            self.prompt.settings,
+            max_answer_tokens=limit,
+            endpoint=self.server.address,
+            extra_body=json.dumps(self.extra, sort_keys=True) if self.extra else None,
+        )
+        self.record = self.prompt.describe(
+            RunRecord(format=1, system=request.system, kind="endpoint", settings=settings)
+        )
 
-    async def _ask(self, question: Question) -> str | Failure:
-        messages = [{"role": "user", "content": self.prompt.fill(question.question, question.context)}]
-        body = {
-            "model": self.model,
-            "messages": messages,
-            "temperature": 0,
-            self.limit_field: self.prompt.max_answer_tokens,
-        }
-        response = await self.server.post("chat/completions", json=body)
-        if isinstance(response, Failure):
-            return response
-        if not response.is_success:
-            return self.server.failure(response)
-        try:
-            text = response.json()["choices"][0]["message"]["content"]
-        except (LookupError, TypeError, ValueError):
-            return Failure("the reply is not a chat completion", passing=False)
-        if not isinstance(text, str) or not text.strip():
-            return Failure("empty reply", passing=False)
-        return text.encode(errors="replace").decode()
+    async def _ask(self, item: tuple[Question, Sound | Failure | None]) -> Reply | Failure:
+        question, sound = item
+        if isinstance(sound, Failure):
+            return sound
+        messages = self.prompt.messages(question.question, question.context)
+        if sound:
+            clip = {"data": base64.b64encode(sound.wav()).decode(), "format": "wav"}
+            messages = self.prompt.spoken_messages({"type": "input_audio", "input_audio": clip}, question.context)
+        while True:
+            sent = self.sent
+            body = {"model": self.request.system, "messages": messages, **msgspec.to_builtins(sent), **self.extra}
+            response = await self.server.post("chat/completions", json=body)
+            if not isinstance(response, Failure) and response.is_success:
+                self.has_answered, self.record.sent = True, self.sent
+                return _reply(response)
+            if sent == self.sent and not isinstance(response, Failure):
+                self.sent = self._adapted(response)
+            if sent == self.sent:
+                return self.server.failure(response)
+
+    def _adapted(self, response: httpx2.Response) -> Sent:
+        """What to send in place of a parameter that the server blames. Proxies drop the error's `param`."""
+        sent, reason = self.sent, response.text if response.status_code in (400, 422) else ""
+        with suppress(ValueError, LookupError, TypeError):
+            error = response.json()["error"]
+            reason = (
+                f"{error['param']} {error.get('code')} {error.get('message')}" if reason and error["param"] else reason
+            )
+        if sent.temperature is not None and "temperature" in reason:
+            return replace(sent, temperature=None)
+        limit = sent.max_tokens or sent.max_completion_tokens
+        if not limit or not re.search("max_(completion_)?tokens|context (length|size|window)", reason):
+            return sent
+        if sent.max_tokens and "max_tokens" in reason and _UNSUPPORTED.search(reason) and "too large" not in reason:
+            return replace(sent, max_tokens=None, max_completion_tokens=limit)
+        # The default can be more than a small model has room for. A limit that has worked, or is the user's, stays.
+        if self.request.settings.max_answer_tokens or self.has_answered or limit <= _LEAST_TOKENS:
+            return sent
+        return replace(sent, **{"max_tokens" if sent.max_tokens else "max_completion_tokens": limit // 2})
 
     def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:
-        # In a fixed order, questions that always fail could use up every run's patience before the rest are asked.
-        return self.server.each(((item.id, item) for item in random.sample(items, len(items))), self._ask)
+        """A passage's questions go together, so that the server's cache can help. The passages come in a new order
+        each time, or questions that always fail could use up every run's patience before the rest are asked."""
+        turn = {question.context or question.id: random.random() for question in items}
+        ordered = sorted(items, key=lambda question: turn[question.context or question.id])
+        return self.server.each(((item[0].id, item) for item in with_sound(ordered, self.request.clips)), self._ask)
+
+
+def _reply(response: httpx2.Response) -> Reply | Failure:
+    try:
+        reply = completion_reply(response.json())
+    except (ValueError, InputError):
+        return Failure("the reply is not a chat completion", passing=False)
+    return reply if reply.cut or reply.text.strip() else Failure("empty reply", passing=False)

@@ -1,63 +1,75 @@
 """Text generators that run on this machine: encoder-decoders and causal language models."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby, islice
 from typing import Any
 
-import torch
+from jinja2 import TemplateError
 from msgspec.structs import replace
-from transformers import GenerationConfig
 
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.common.errors import InputError
+from spokenqa.common.errors import InputError, printable
+from spokenqa.inputs.completions import Reply
+from spokenqa.systems.chat.generation import Generation, chat_limit, load_generator, positions_of
 from spokenqa.systems.chat.prompting import Prompt
-from spokenqa.systems.hardware import has_bf16, open_device
+from spokenqa.systems.chat.sharing import Prompts, decode_shared, enable_sharing
+from spokenqa.systems.hardware import pack_linears
 from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.request import Request
 from spokenqa.tasks.question import Question
 
 _MAX_TOKENS = 8192
-_BATCH_CHARACTERS = 16_000
+_CHUNK = 512  # Questions that are tokenised together.
+_SAME_PASSAGE = 16  # Each of them computes attention over the others' tokens too.
+_BATCH_TOKENS = 4096
 
 
 class LocalGenerator:
     def __init__(self, files: ModelFiles, request: Request, gold: Gold) -> None:
         request.settings.only("a generative model", "max_tokens", "max_answer_tokens")
+        if request.server.extra_body:
+            raise InputError("--extra-body needs --endpoint.")
         self.prompt, self.keep_end = Prompt(request, gold), gold.task.turns
-        device = open_device(request.model.device)
-        # Generation has no close calls to redo, so a CPU keeps to fp32. On a GPU, memory decides what can run.
-        bf16 = request.model.precision == "auto" and device.type == "cuda" and has_bf16(device)
         self.causal = not files.config.get("is_encoder_decoder")
-        auto_class = "AutoModelForCausalLM" if self.causal else "AutoModelForSeq2SeqLM"
-        model, missing = files.load(auto_class, dtype="bfloat16" if bf16 else "float32")
-        if missing:
-            raise InputError(f"{files.name} cannot generate text: it lacks {min(missing)}.")
-        self.model = model.to(device)
+        model, precision = load_generator(files, request, files.generator_class)
         self.tokenizer = files.part("AutoTokenizer", padding_side="left" if self.causal else "right")
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
-        # A fresh configuration, so that a checkpoint's own sampling and penalties cannot apply.
-        own = model.generation_config
-        model.generation_config = GenerationConfig(
-            **{name: getattr(own, name) for name in ("bos_token_id", "eos_token_id", "decoder_start_token_id")},
-            pad_token_id=self.tokenizer.pad_token_id,
-            do_sample=False,
-            max_new_tokens=self.prompt.max_answer_tokens,
-        )
-        positions = getattr(model.config, "max_position_embeddings", None) or 1 << 30
-        positions -= self.prompt.max_answer_tokens if self.causal else 0
+        self.chat = bool(self.tokenizer.chat_template)
+        limit = request.settings.max_answer_tokens or (chat_limit(model) if self.chat else gold.task.max_answer_tokens)
+        positions = positions_of(model) - (limit if self.causal else 0)
         self.max_tokens = request.settings.max_tokens or min(self.tokenizer.model_max_length, positions, _MAX_TOKENS)
-        if self.max_tokens > positions:
-            raise InputError(f"{files.name} has room for a prompt of {positions} tokens. Lower --max-tokens.")
-        settings = replace(self.prompt.settings, max_tokens=self.max_tokens, precision="bf16" if bf16 else "fp32")
-        self.record = files.record("generative", model, settings)
+        if not 0 < self.max_tokens <= positions:
+            raise InputError(
+                f"{files.name} has room for a prompt of {max(positions, 0)} tokens. "
+                "Lower --max-tokens or --max-answer-tokens."
+            )
+        settings = replace(
+            self.prompt.settings,
+            max_tokens=self.max_tokens,
+            max_answer_tokens=limit,
+            decoding="greedy",
+            precision=precision,
+        )
+        self.record = self.prompt.describe(files.record("generative", model, settings))
+        self.generation = Generation(model, self.tokenizer, limit)
+        self.shares = enable_sharing(model)
+        pack_linears(model)
 
     def _encode(self, question: str, context: str) -> list[int]:
-        text, chat = self.prompt.fill(question, context), bool(self.tokenizer.chat_template)
-        if chat:
-            messages = [{"role": "user", "content": text}]
-            text = self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
-        elif self.causal:
-            text += "\nAnswer:"
-        return list(self.tokenizer(text, add_special_tokens=not chat)["input_ids"])
+        messages = self.prompt.messages(question, context)
+        if self.chat:
+            try:
+                text = self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+            except TemplateError as error:
+                raise InputError(f"The model's chat template refuses this prompt: {printable(str(error))}") from None
+        else:
+            ends = {
+                "user": "\nAnswer: " if self.causal or len(messages) > 1 else "",
+                "system": "\n\n",
+                "assistant": "\n\n",
+            }
+            text = "".join(message["content"] + ends[message["role"]] for message in messages).removesuffix(" ")
+        return list(self.tokenizer(text, add_special_tokens=not self.chat)["input_ids"])
 
     def _fit(self, item: Question) -> list[int]:
         """Shorten the context, or a question longer than it, until the prompt fits. Instructions are never cut."""
@@ -73,15 +85,36 @@ class LocalGenerator:
         return ids
 
     def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:
-        left = sorted(items, key=lambda item: -len(item.context))
+        ordered = sorted(items, key=lambda item: (-len(item.context), item.context))
+        for chunk in (ordered[at : at + _CHUNK] for at in range(0, len(ordered), _CHUNK)):
+            prompts = {item.id: self._fit(item) for item in chunk}
+            if self.shares:
+                batches = decode_shared(self.generation.model, _by_passage(chunk, prompts), self.generation.is_over)
+            else:
+                batches = self._decode_plain(prompts)
+            for batch in batches:
+                yield {key: self._reply(prompts[key], tokens) for key, tokens in batch.items()}
+
+    def _decode_plain(self, prompts: Prompts) -> Iterator[dict[str, list[int]]]:
+        left = sorted(prompts, key=lambda key: -len(prompts[key]))
         while left:
-            size = min(16, max(1, _BATCH_CHARACTERS // min(len(left[0].context) + 1, 4 * self.max_tokens)))
+            size = min(32, max(1, _BATCH_TOKENS // len(prompts[left[0]])))
             batch, left = left[:size], left[size:]
-            inputs = self.tokenizer.pad({"input_ids": [self._fit(item) for item in batch]}, return_tensors="pt")
-            with torch.inference_mode():
-                output = self.model.generate(**inputs.to(self.model.device))
-            new = output[:, inputs["input_ids"].shape[1] :] if self.causal else output
-            replies = self.tokenizer.batch_decode(new, skip_special_tokens=True)
-            if self.causal and not self.tokenizer.chat_template:  # Such a model runs on into questions of its own.
-                replies = [reply.strip().partition("\n")[0] for reply in replies]
-            yield {item.id: reply for item, reply in zip(batch, replies, strict=True)}
+            inputs = self.tokenizer.pad({"input_ids": [prompts[key] for key in batch]}, return_tensors="pt")
+            yield dict(zip(batch, self.generation.generate(inputs.to(self.generation.model.device)), strict=True))
+
+    def _reply(self, prompt: list[int], tokens: list[int]) -> Reply:
+        reply = self.generation.reply(prompt, tokens)
+        if self.causal and not self.chat:  # Such a model runs on into questions of its own.
+            line, *rest = reply.text.strip().split("\n")
+            return reply._replace(text=line, cut=reply.cut and bool(line) and not rest)
+        return reply
+
+
+def _by_passage(questions: Sequence[Question], prompts: Prompts) -> list[Prompts]:
+    """Questions with the same context stand together in `questions`."""
+    groups: list[Prompts] = []
+    for _, alike in groupby(questions, key=lambda question: question.context):
+        while ids := [question.id for question in islice(alike, _SAME_PASSAGE)]:
+            groups.append({key: prompts[key] for key in ids})
+    return groups

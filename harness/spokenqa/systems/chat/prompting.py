@@ -1,33 +1,85 @@
-"""What local generators and endpoints share: the prompt and the length of a reply."""
+"""What local models and endpoints share: the conversation that a question becomes."""
 
 import re
 from pathlib import Path
+from typing import Any
 
 from spokenqa import tasks
 from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import MB, fingerprint, read_text
-from spokenqa.systems.record import RunSettings
+from spokenqa.systems.chat.shots import choose_shots
+from spokenqa.systems.record import RunRecord, RunSettings
 from spokenqa.systems.request import Request
 
 GENERATED = ("generative", "endpoint")
-"""The kinds of system whose output is free text, still to be placed in the context."""
+"""The kinds of system whose output is a reply, still to be turned into an answer."""
+
+REPLY_TOKENS = 8192
+"""A chat model's default limit. Reasoning counts against it."""
+
+STOCK_PROMPTS = Path(tasks.__file__).with_name("prompts")
 
 _SLOT = re.compile(r"\{(question|context)\}")
+
+Message = dict[str, Any]
+
+
+def _text(path: Path) -> str:
+    return read_text(path, MB).replace("\r\n", "\n").strip()
+
+
+def _stock(request: Request, gold: Gold) -> str:
+    task = gold.task
+    name = task.abstaining_prompt if gold.has_unanswerable else task.prompt
+    name = task.closed_book_prompt if request.closed_book and task.closed_book_prompt else name
+    return task.audio_prompts.get(name, name) if request.clips else name
 
 
 class Prompt:
     """A stock prompt never changes: a new wording is a new file with the next number."""
 
     def __init__(self, request: Request, gold: Gold) -> None:
-        own, stock = request.chat.prompt, gold.task.abstaining_prompt if gold.has_unanswerable else gold.task.prompt
-        path = Path(own) if own else Path(tasks.__file__).with_name("prompts") / f"{stock}.txt"
-        self.template = read_text(path, MB).replace("\r\n", "\n").strip()
-        if set(_SLOT.findall(self.template)) != {"question", "context"}:
-            raise InputError(f"{path} must hold both {{question}} and {{context}}.")
-        name = f"own-{fingerprint(self.template)[:12]}" if own else stock
-        self.max_answer_tokens = request.settings.max_answer_tokens or gold.task.max_answer_tokens
-        self.settings = RunSettings(prompt=name, max_answer_tokens=self.max_answer_tokens, decoding="greedy")
+        options, stock = request.chat, _stock(request, gold)
+        path = Path(options.prompt) if options.prompt else STOCK_PROMPTS / f"{stock}.txt"
+        self.template, self.own = _text(path), bool(options.prompt)
+        if set(_SLOT.findall(self.template)) != ({"question"} if request.closed_book else {"question", "context"}):
+            slots = (
+                "{question}, and with --closed-book no {context}"
+                if request.closed_book
+                else "both {question} and {context}"
+            )
+            raise InputError(f"{path} must hold {slots}.")
+        self.system = _text(Path(options.system_prompt)) if options.system_prompt else None
+        self.opening: list[Message] = [{"role": "system", "content": self.system}] if self.system else []
+        examples, source = choose_shots(gold, options.shots) if options.shots else ([], None)
+        if source:
+            note(f"The {options.shots} examples are from {source}.")
+        for example, reply in examples:
+            self.opening += [self._turn(example.question, example.context), {"role": "assistant", "content": reply}]
+        self.settings = RunSettings(
+            prompt=f"own-{fingerprint(self.template)[:12]}" if self.own else stock,
+            system_prompt=fingerprint(self.system)[:12] if self.system else None,
+            shots=options.shots or None,
+            shots_from=source,
+        )
 
-    def fill(self, question: str, context: str) -> str:
-        return _SLOT.sub(lambda slot: question if slot[1] == "question" else context, self.template)
+    def describe(self, record: RunRecord) -> RunRecord:
+        record.prompt_text, record.system_prompt_text = self.template if self.own else None, self.system
+        return record
+
+    def _turn(self, question: str, context: str) -> Message:
+        return {
+            "role": "user",
+            "content": _SLOT.sub(lambda slot: question if slot[1] == "question" else context, self.template),
+        }
+
+    def messages(self, question: str, context: str) -> list[Message]:
+        return [*self.opening, self._turn(question, context)]
+
+    def spoken_messages(self, audio: Message, context: str) -> list[Message]:
+        """`audio` is the part of a message that stands where the question would."""
+        before, _, after = (text.replace("{context}", context) for text in self.template.partition("{question}"))
+        parts = [{"type": "text", "text": before}, audio, {"type": "text", "text": after.replace("{question}", "")}]
+        return [*self.opening, {"role": "user", "content": [part for part in parts if part.get("text") != ""]}]

@@ -58,8 +58,11 @@ def run_questions(model: Any, windower: Windower, cut: Sequence[list[Window]]) -
 
 class SpanModel:
     def __init__(self, files: ModelFiles, request: Request, gold: Gold) -> None:
-        if request.chat.prompt:
-            raise InputError(f"{files.name} is a span model, which takes no --prompt.")
+        request.refuse_chat_options("a span model")
+        if request.clips or request.closed_book:
+            raise InputError(
+                f"{files.name} is a span model. It needs the passage, and for audio a recogniser: use --asr."
+            )
         device, card = open_device(request.model.device), read_card(files)
         self.model = (load_reader(files) if card else _load_hub_head(files)).to(device)
         settings = request.settings

@@ -61,3 +61,8 @@ def holds_speech(samples: Samples, rate: int) -> bool:
     sustained = sliding_window_view(bands, 4, axis=0).min(axis=-1)
     usual = np.quantile(sustained, 0.2, axis=0)
     return bool((sustained.max(axis=0) > _LIFT * np.maximum(usual, usual.max() / 1e4)).any())  # Below that is leakage.
+
+
+def spoken_pieces(samples: Samples, rate: int) -> list[Samples]:
+    """Recognisers make up words for a piece that has none."""
+    return [piece for piece in pieces(samples, rate) if holds_speech(piece, rate)]

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.input import RELEASED_CLIPS
+from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, first_few
-from spokenqa.common.files import file_checksum, fingerprint
+from spokenqa.common.files import PathLike, file_checksum, fingerprint
 
 SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
 
@@ -21,6 +22,15 @@ class Clips:
     read: Callable[[Sequence[str]], Iterator[Clip]]
     """Yields the clips of these ids, in any order."""
     checksum: str = RELEASED_CLIPS
+
+
+def find_clips(gold: Gold, folder: PathLike | None) -> tuple[Gold, Clips]:
+    """Also returns the questions that have clips."""
+    gold.require_speech()
+    clips = from_folder(Path(folder), gold) if folder else from_hub(gold)
+    if absent := len(gold.questions) - len(clips.ids):
+        note(f"{absent:,} questions have no clip in {folder}. The output is a subset, of {len(clips.ids):,}.")
+    return gold.subset(clips.ids), clips
 
 
 def from_folder(folder: Path, gold: Gold) -> Clips:
@@ -39,6 +49,10 @@ def from_folder(folder: Path, gold: Gold) -> Clips:
     ids = [key for key in gold.by_id if key in paths]
     contents = fingerprint({key: file_checksum(path) for key, path in paths.items() if path.is_file()})[:16]
     return Clips("a folder", ids, lambda keys: ((key, paths[key]) for key in keys), checksum=contents)
+
+
+def suffix_of(content: bytes) -> str:
+    return {b"RIFF": ".wav", b"fLaC": ".flac", b"OggS": ".ogg"}.get(content[:4], ".mp3")
 
 
 def from_hub(gold: Gold) -> Clips:

@@ -11,8 +11,9 @@ from spokenqa.systems.hardware import bf16_twin, has_bf16, open_device
 from spokenqa.systems.model_files import resolve
 from spokenqa.systems.record import RunSettings
 from spokenqa.systems.request import Request
-from spokenqa.systems.speech.audio import Samples, holds_speech, pieces, read_clip
+from spokenqa.systems.speech.audio import Samples, spoken_pieces
 from spokenqa.systems.speech.clips import Clips
+from spokenqa.systems.speech.sound import sounds
 from spokenqa.systems.speech.whisper import encode, share_cross_attention
 from spokenqa.systems.worker import Failure
 
@@ -54,15 +55,10 @@ class Recogniser:
             model.model.encoder = bf16_twin(model.model.encoder)
 
     def work(self, items: Sequence[str]) -> Iterator[Mapping[str, Any]]:
-        rate, clips = self.features.sampling_rate, self.clips.read(items)
-        while batch := list(islice(clips, self.batch_size)):
-            results: dict[str, Any] = {}
-            parts = {}
-            for key, source in batch:
-                try:  # Recognisers make up words for a piece that has none.
-                    parts[key] = [p for p in pieces(read_clip(source, rate), rate) if holds_speech(p, rate)]
-                except InputError as error:
-                    results[key] = Failure(str(error), passing=False)
+        clips = sounds(items, self.clips, self.features.sampling_rate)
+        while batch := dict(islice(clips, self.batch_size)):
+            results: dict[str, Any] = {key: sound for key, sound in batch.items() if isinstance(sound, Failure)}
+            parts = {key: spoken_pieces(s.samples, s.rate) for key, s in batch.items() if not isinstance(s, Failure)}
             texts = self._transcribe([piece for clip in parts.values() for piece in clip])
             yield results | {key: " ".join(" ".join(islice(texts, len(clip))).split()) for key, clip in parts.items()}
 

@@ -1,0 +1,49 @@
+"""Worked examples for a prompt. They never come from the questions being scored, or their meetings or passages."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+
+from spokenqa import benchmarks
+from spokenqa.benchmarks.download import data_folder
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.errors import InputError
+from spokenqa.tasks.question import Question
+from spokenqa_metrics.answers import Offsets, span_text
+from spokenqa_metrics.scorer import is_answerable
+
+_CONTEXT = 1200  # Characters. An example keeps more only to reach its answer.
+
+
+def _sources(gold: Gold) -> Iterator[Gold]:
+    """Best first."""
+    benchmark = gold.benchmark
+    if gold.split != benchmark.splits[0]:
+        yield benchmarks.load(benchmark, benchmark.splits[0], gold.representation)
+    if benchmark.trainable:
+        # A download that fails is an error. It must not quietly change the examples.
+        with suppress(*([InputError] if data_folder() else [])):
+            yield benchmarks.load_train(benchmark, gold.representation)
+    if gold.whole:
+        yield gold.whole
+    invented = (other for other in benchmarks.BENCHMARKS.values() if other.dataset.invented and other.task is gold.task)
+    yield from map(benchmarks.load, invented)
+
+
+def choose_shots(gold: Gold, count: int) -> tuple[list[tuple[Question, str]], str]:
+    """Each example with its reply, and where they are from. They are the same for every question and shard."""
+    scored = {text for question in gold.questions for text in (question.group, question.context)}
+    for source in _sources(gold):
+        unseen = [q.id for q in source.questions if q.id not in gold.by_id and scored.isdisjoint((q.group, q.context))]
+        if len(unseen) >= count:
+            return list(map(_example, source.subset(unseen).sample(count).questions)), str(source)
+    raise InputError(f"{gold} has no {count} examples outside the {gold.task.groups} being scored. Lower --shots.")
+
+
+def _example(question: Question) -> tuple[Question, str]:
+    answer = next(filter(None, question.judges)) if is_answerable(question.judges) else ()
+    reach = max([_CONTEXT, *(span.end if isinstance(span, Offsets) else len(question.context) for span in answer)])
+    end = question.context.find(" ", reach)
+    shortened = msgspec.structs.replace(question, context=question.context[: end if end >= 0 else None])
+    return shortened, "\n".join(span_text(question.context, span) for span in answer) or "unanswerable"

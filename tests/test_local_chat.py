@@ -1,0 +1,185 @@
+"""Chat and speech models on this machine. Those with random weights show what is computed, not what is known."""
+
+import base64
+import random
+
+import numpy as np
+import pytest
+import torch
+import transformers as t
+
+import spokenqa
+from spokenqa import benchmarks
+from spokenqa.systems import open_system
+from spokenqa.systems.chat.generation import Generation, loops
+from spokenqa.systems.chat.sharing import decode_shared, enable_sharing
+from spokenqa.systems.hardware import pack_linears
+from spokenqa.systems.request import Request
+from spokenqa.systems.speech.clips import find_clips
+from spokenqa.systems.speech.sound import Sound
+from support import DISTILBERT, FILES, SMOLLM, load, refusal, save
+
+SMALL = {
+    "hidden_size": 32,
+    "intermediate_size": 48,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "head_dim": 8,
+}
+
+
+@pytest.fixture
+def tokenizer():
+    return t.AutoTokenizer.from_pretrained(SMOLLM)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "shares"),
+    [
+        ("llama", SMALL, True),
+        ("qwen3", SMALL, True),
+        ("mistral", SMALL | {"sliding_window": 7}, True),
+        ("gemma3_text", SMALL | {"sliding_window": 7, "layer_types": ["sliding_attention", "full_attention"]}, True),
+        ("gpt2", {"n_embd": 32, "n_layer": 2, "n_head": 4}, True),
+        ("gemma2", SMALL, False),
+        ("bloom", {"hidden_size": 32}, False),
+        ("lfm2", SMALL | {"layer_types": ["conv", "full_attention"]}, False),
+    ],
+)
+def test_sharing_gives_generates_replies_or_steps_aside(kind, options, shares):
+    t.set_seed(0)
+    config = t.AutoConfig.for_model(
+        kind, vocab_size=40, initializer_range=0.3, pad_token_id=0, bos_token_id=1, eos_token_id=2, **options
+    )
+    model, chance = t.AutoModelForCausalLM.from_config(config).eval(), random.Random(0)
+
+    def text(most):
+        return chance.choices(range(3, 40), k=chance.randint(1, most))
+
+    opening, passages = text(5), [text(30) for _ in range(24)]
+    groups = [{f"{i}-{j}": opening + passage + text(6) for j in range(1 + i % 4)} for i, passage in enumerate(passages)]
+    groups[1]["same"] = groups[1]["1-0"]
+    prompts = {key: prompt for group in groups for key, prompt in group.items()}
+
+    def alone(prompt):
+        return model.generate(torch.tensor([prompt]), do_sample=False, max_new_tokens=10)[0, len(prompt) :].tolist()
+
+    expected = {key: alone(prompt) for key, prompt in prompts.items()}
+    assert enable_sharing(model) == shares
+    pack_linears(model)
+    if shares:
+        batches = decode_shared(model, groups, lambda tokens: tokens[-1] == 2 or len(tokens) == 10)
+        assert {key: reply for batch in batches for key, reply in batch.items()} == expected
+    else:
+        assert alone(prompts["same"]) == expected["same"]
+
+
+def test_a_real_model_gives_the_same_replies_on_both_paths(monkeypatch):
+    options = {"ids": ["invented-p1-q1", "invented-p1-q2", "invented-p2-q1"], "max_answer_tokens": 16, "shots": 1}
+    assert open_system(Request(SMOLLM), benchmarks.load("sample-typed")).shares
+    spokenqa.run("sample-typed", SMOLLM, "shared.json", **options)
+    monkeypatch.setattr("spokenqa.systems.chat.local.enable_sharing", lambda model: False)
+    monkeypatch.setattr("spokenqa.systems.chat.local.pack_linears", lambda model: None)
+    spokenqa.run("sample-typed", SMOLLM, "plain.json", **options)
+    assert load("shared.raw.json") == load("plain.raw.json")
+
+
+def test_a_reply_ends_with_its_turn_and_keeps_the_marks_of_its_thoughts(tokenizer):
+    end = tokenizer.convert_tokens_to_ids("<|im_end|>")
+    tokenizer.eos_token = "<|endoftext|>"
+    tokenizer.add_special_tokens({"additional_special_tokens": ["<think>", "</think>"]})
+    model = t.AutoModelForCausalLM.from_config(t.LlamaConfig(vocab_size=40, eos_token_id=0, **SMALL))
+    generation = Generation(model, tokenizer, limit=500)
+    assert generation.is_over([9, end])
+    reply = generation.reply(tokenizer.encode("assistant\n<think>\n"), [*tokenizer.encode("hm</think>dawn"), end])
+    assert (reply.text, reply.cut) == ("<think>\nhm</think>dawn", False)
+    assert generation.reply([9], tokenizer.encode("and so on")).cut
+    assert (loops([1, 2, 3, 4] * 32), loops(list(range(400)))) == (True, False)
+
+
+def test_a_chat_model_has_room_to_reason_by_default():
+    result = spokenqa.run("sample-typed", SMOLLM, limit=1)
+    assert (result.record.settings.max_answer_tokens, result.record.usage.cut_replies) == (4096, 0)
+
+
+AUDIO = {"d_model": 16, "encoder_layers": 1, "encoder_attention_heads": 2, "encoder_ffn_dim": 32, "num_mel_bins": 128}
+
+
+def qwen2_audio(tokenizer):
+    tokenizer.add_special_tokens({"additional_special_tokens": ["<|AUDIO|>", "<|audio_bos|>", "<|audio_eos|>"]})
+    t.Qwen2AudioProcessor(t.WhisperFeatureExtractor(feature_size=128), tokenizer).save_pretrained("model")
+    text = {"model_type": "qwen2", "vocab_size": len(tokenizer), **SMALL}
+    config = t.Qwen2AudioConfig(
+        audio_config=AUDIO, text_config=text, audio_token_index=tokenizer.convert_tokens_to_ids("<|AUDIO|>")
+    )
+    t.Qwen2AudioForConditionalGeneration(config).save_pretrained("model")
+
+
+def voxtral(_):
+    from mistral_common.tokens.tokenizers.tekken import Tekkenizer
+
+    names = [
+        str(getattr(token["token_str"], "value", token["token_str"])) for token in Tekkenizer.DEPRECATED_SPECIAL_TOKENS
+    ]
+    names += ["[AUDIO]", "[BEGIN_AUDIO]", "[TRANSCRIBE]"]
+    vocabulary = {
+        "config": {
+            "pattern": r"\S+|\s+",
+            "num_vocab_tokens": 256,
+            "default_vocab_size": 320,
+            "default_num_special_tokens": 64,
+            "version": "v7",
+        },
+        "vocab": [
+            {"rank": i, "token_bytes": base64.b64encode(bytes([i])).decode(), "token_str": None} for i in range(256)
+        ],
+        "special_tokens": [{"rank": i, "token_str": name, "is_control": True} for i, name in enumerate(names)],
+        "audio": {
+            "sampling_rate": 16000,
+            "frame_rate": 12.5,
+            "chunk_length_s": 30.0,
+            "audio_encoding_config": {"num_mel_bins": 128, "hop_length": 160, "window_size": 400},
+        },
+    }
+    mistral = t.MistralCommonBackend(save("tekken.json", vocabulary))
+    t.VoxtralProcessor(t.WhisperFeatureExtractor(feature_size=128), mistral).save_pretrained("model")
+    audio = {"hidden_size": 16, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = t.VoxtralConfig(
+        audio_config=audio, text_config={"vocab_size": 320, **SMALL}, audio_token_id=names.index("[AUDIO]")
+    )
+    t.VoxtralForConditionalGeneration(config).save_pretrained("model")
+
+
+@pytest.mark.parametrize("make", [qwen2_audio, voxtral])
+def test_a_speech_model_hears_the_clip(make, tokenizer):
+    t.set_seed(0)
+    make(tokenizer)
+    gold, clips = find_clips(benchmarks.load(FILES / "gold.json"), FILES / "silence")
+    listener = open_system(Request("model", clips=clips), gold)
+    assert type(listener.processor).__name__.lower().startswith(make.__name__.replace("_", ""))
+    tone = np.sin(np.arange(16000, dtype=np.float32) / 5)
+    with torch.inference_mode():
+        logits = [
+            listener.model(**listener.inputs("A passage.", Sound(samples))).logits[0, -1]
+            for samples in (tone, tone, 0 * tone)
+        ]
+    assert torch.equal(logits[0], logits[1])
+    assert (logits[0] - logits[2]).abs().max() > 1e-5
+
+    options = {
+        "input": "audio",
+        "audio": FILES / "silence",
+        "max_answer_tokens": 3,
+        "system_prompt": None if make is voxtral else save("s.txt", "Be brief."),
+    }
+    result = spokenqa.run(FILES / "gold.json", "model", "p.json", shots=1, **options)
+    assert (len(load("p.raw.json")), result.record.settings.prompt) == (3, "passage-audio-1")
+    assert spokenqa.run(FILES / "gold.json", "model", max_answer_tokens=3).record.usage.completion_tokens == 9
+
+
+def test_models_that_cannot_hear_say_so():
+    for model, words in ((SMOLLM, "takes no audio"), (DISTILBERT, "use --asr")):
+        assert words in refusal(
+            "run", FILES / "gold.json", model, "--input", "audio", "--audio", FILES / "silence", "-o", "p.json"
+        )
