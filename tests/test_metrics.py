@@ -21,7 +21,7 @@ contexts = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
 def marks(protocol, judges, answer, context=CONTEXT):
     scorer = protocol(context, judges)
-    return scorer.score(scorer.form(answer))
+    return scorer.score(scorer.form(answer))[:2]
 
 
 @given(contexts, st.data())

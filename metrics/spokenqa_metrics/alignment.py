@@ -6,7 +6,7 @@ from itertools import accumulate, islice
 
 from rapidfuzz import fuzz
 
-from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
+from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced, answer_text
 from spokenqa_metrics.words import Transcript, folded_words
 
 MIN_SIMILARITY = 80
@@ -67,11 +67,13 @@ def find_quote(context: str, text: str) -> tuple[Offsets | Unplaced, ...]:
     marked = ["".join(groups) for groups in _QUOTED.findall(text)[:_MAX_PARTS]]
     if spans := [span for quote in marked for span in align(context, (quote,)) if isinstance(span, Offsets)]:
         return tuple(spans)
-    if not _BREAK.search(text):
+    loose = align(context, (re.sub(r"\A[^\n]*:[ \t]*\n", "", text),))
+    misquoted = folded_words(answer_text(context, loose))[:1] == folded_words(text)[:1]
+    if not misquoted and not _BREAK.search(text):
         for lead in islice(re.finditer(r"^|\S+\s+", text), _MAX_LEAD):
             rest = text[lead.end() :]
             introduced = not lead[0] or _INTRODUCES.search(lead[0])
             found = transcript.place((rest,)) if introduced or len(rest.split()) >= _MIN_WORDS else ()
             if found and isinstance(found[0], Offsets):
                 return found
-    return align(context, (re.sub(r"\A[^\n]*:[ \t]*\n", "", text),))
+    return loose
