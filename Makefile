@@ -43,7 +43,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) -e '.[models,evaluate,dev]'
+	$(PIP) -e '.[models,evaluate,plot,dev]'
 	$(COMPILE)
 	@touch $@
 

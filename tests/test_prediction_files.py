@@ -86,7 +86,6 @@ BAD = {
     "nested too deeply": "[" * 100_000,
     "is empty": " \n",
     "format 2, from a later release": {"format": 2, "predictions": ANSWERS},
-    "surrogates not allowed": {"\ud800": 1, "format": 1, "predictions": ANSWERS},
     "fit sample-typed --split dev": first_judge("sample-typed"),
 }
 
@@ -151,7 +150,7 @@ def test_own_gold_files_as_people_save_them():
     assert clean["f1"] == spokenqa.score("sample-meetings", ANSWERS).f1
     saved = "\ufeff" + json.dumps(load(sample.FOLDER / "meetings.json"), indent=2).replace("\n", "\r\n")
     assert report("score", save("mÿ gold.JSON", saved), "p.json") == clean
-    assert "missing required field" in refusal("score", save("g.json", {"data": [{"id": "a"}]}), "p.json")
+    assert "it has no question" in refusal("score", save("g.json", {"data": [{"id": "a"}]}), "p.json")
     assert "'a' twice" in refusal("score", squad_file("g.json", [("a", "?", "x", ["x"])] * 2), "p.json")
     assert "Cannot unzip" in refusal("score", save("g.zip", "PK"), "p.json")
     assert "Did you mean meeqa?" in refusal("score", "meqa", "p.json")

@@ -1,6 +1,7 @@
 """The workflows' own commands, on real git repositories and a local stand-in for GitHub's API."""
 
 import contextlib
+import hashlib
 import itertools
 import json
 import re
@@ -238,6 +239,36 @@ def test_edits_beyond_the_entry_are_named_first_and_never_run(github):
         assert warning in top
     assert "mine/runs: a symbolic link" in rest
     assert not (github.root / "ran").exists()
+
+
+def test_a_pull_request_cannot_change_the_gold_that_it_is_scored_on(github):
+    def write_card(answer):
+        content = save(
+            "benchmarks/quiz.csv", f"id,question,context,answer\na,Which?,red or blue,{answer}\n"
+        ).read_bytes()
+        files = {"test": {"path": "quiz.csv", "sha256": hashlib.sha256(content).hexdigest()}}
+        save("benchmarks/quiz.yaml", {"format": 1, "name": "quiz", "task": "passage", "files": files})
+
+    with github.clone():
+        write_card("red")
+        github.push(1)
+    assert "It changes a benchmark" in github.review(1)
+    github.merge(1)
+    with github.clone():
+        write_card("blue")
+        run("submit", "mine", "--benchmark", "quiz", "--predictions", save("../p.json", {"a": "blue"}), *ABOUT)
+        assert "cannot change together with entries" in run("check", code=2).output
+        github.push(2)
+    comment = github.review(2, passes=False)
+    assert "cannot change together with entries" in comment
+    assert "| `mine` | quiz test | 0.0 | 0.0 |" in comment
+
+
+def test_check_applies_the_limits_that_ci_does(github, monkeypatch):
+    monkeypatch.setattr("spokenqa.board.checking.MAX_FILES", 1)
+    with github.clone():
+        submit("mine", 2)
+        assert "may change 1 files of entries, not 2" in run("check", code=2).output
 
 
 def test_hostile_text_stays_text(github):

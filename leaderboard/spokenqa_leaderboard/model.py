@@ -1,5 +1,6 @@
 """What the site is made from: entries, their scored runs, and the tracks in which runs are ranked."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -90,6 +91,8 @@ class Track:
     runs: Sequence[Run]
     human: Mapping[str, Scores]
     slices: Slices
+    gold: str
+    """Tracks with the same value here have the same answers, so their runs can be compared."""
     items: Sequence[Item] | None = None
 
     @cached_property
@@ -132,6 +135,8 @@ class DataSet:
     open_text: bool = False
     """Whether its licence lets a site or a stored entry hold its text."""
     invented: bool = False
+    caveat: str = ""
+    secondary: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,8 +151,8 @@ class Table:
     """What tells it from the data set's other tables."""
     groups: str
     """What its questions come in."""
-    turns: bool
-    """Whether its contexts are speaker turns."""
+    turns: re.Pattern[str] | None
+    """What marks a speaker, where its contexts are turns."""
     headline: bool
     closed_book: bool
     tracks: Sequence[Track]

@@ -45,7 +45,7 @@ def track_payloads(table: Table, track: Track) -> Iterator[tuple[str, Any]]:
         return
     yield (
         f"{track.key}/questions",
-        [[item.id, MARKER.sub(" ", item.question)[-200:].strip()] for item in track.items],
+        [[item.id, (table.turns or MARKER).sub(" ", item.question)[-200:].strip()] for item in track.items],
     )
     for at in range(0, len(track.items), QUESTIONS_A_FILE):
         yield (
@@ -74,13 +74,13 @@ def _item(item: Item) -> dict[str, Any]:
         "question": item.question,
         "changes": None if item.typed in (None, item.question) else _changes(item.typed or "", item.question),
         "context": item.context,
-        "judges": [_spans(item.context, answer, turns=False) for answer in item.judges],
+        "judges": [_spans(item.context, answer, turns=None) for answer in item.judges],
     }
 
 
-def _spans(context: str, answer: Answer, turns: bool) -> list[Any]:
+def _spans(context: str, answer: Answer, turns: re.Pattern[str] | None) -> list[Any]:
     """Offsets as JavaScript counts them, in UTF-16 units, and text for what is not in the context."""
-    placed = Transcript(context).place(answer) if turns else locate(context, answer)
+    placed = Transcript(context, turns).place(answer) if turns else locate(context, answer)
     return [
         [at + len(_ASTRAL.findall(context, 0, at)) for at in span]
         if isinstance(span, Offsets)
@@ -106,6 +106,12 @@ def _merge(pieces: Sequence[tuple[str, bool]]) -> list[tuple[str, bool]]:
     return [("".join(text for text, _ in group), mark) for mark, group in groupby(pieces, lambda piece: piece[1])]
 
 
+def _for_javascript(marker: re.Pattern[str]) -> str:
+    """There \\w is ASCII alone, and an escaped character of no special meaning is an error."""
+    pattern = re.sub(r"\\([ &#~-])", lambda found: f"\\x{ord(found[1]):02x}", marker.pattern)
+    return pattern.replace(r"[\w", r"[\p{L}\p{N}_").replace(r"\w", r"[\p{L}\p{N}_]")
+
+
 def catalogue(tables: Sequence[Table]) -> list[dict[str, Any]]:
     """What the compare and browse pages offer."""
     return [
@@ -114,12 +120,13 @@ def catalogue(tables: Sequence[Table]) -> list[dict[str, Any]]:
             "title": table.title,
             "groups": table.groups,
             "metrics": [metric.label for metric in table.sample.main_first],
-            "turns": table.turns,
+            "turns": table.turns and (r"&\s+SPEAKER_(\d+):" if table.turns is MARKER else _for_javascript(table.turns)),
             "perFile": QUESTIONS_A_FILE,
             "tracks": [
                 {
                     "key": track.key,
                     "title": track.title,
+                    "gold": track.gold,
                     "text": track.items is not None,
                     "runs": [[run.entry.slug, run.entry.name] for run in track.ordered()],
                     "unranked": [run.entry.slug for run in track.runs if run.trained],
@@ -129,6 +136,6 @@ def catalogue(tables: Sequence[Table]) -> list[dict[str, Any]]:
                 if track.runs
             ],
         }
-        for table in sorted(tables, key=lambda table: not table.headline)
+        for table in sorted(tables, key=lambda table: (table.dataset.secondary, not table.headline))
         if table.rows
     ]

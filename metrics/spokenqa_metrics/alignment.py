@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 from rapidfuzz import fuzz
 
 from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced, answer_text
-from spokenqa_metrics.words import Transcript, folded_words
+from spokenqa_metrics.words import MARKER, Marker, Transcript, folded_words
 
 MIN_SIMILARITY = 80
 """Out of 100. Below this a quote stays unplaced."""
@@ -22,9 +22,9 @@ _INTRODUCES = re.compile(r"(?::|\b(?:said|says|replied|replies|answered|answers)
 _BREAK = re.compile(r"\n|\[?(?:\.\.\.|…)\]?")
 
 
-def align(context: str, answer: Answer) -> tuple[Offsets | Unplaced, ...]:
+def align(context: str, answer: Answer, marker: Marker = MARKER) -> tuple[Offsets | Unplaced, ...]:
     """Place each span exactly if possible, and otherwise place each of its lines or elided parts by similarity."""
-    transcript = Transcript(context)
+    transcript = Transcript(context, marker)
     spans: list[Span] = []
     for span in answer:
         placed = transcript.place((span,))
@@ -37,10 +37,10 @@ def align(context: str, answer: Answer) -> tuple[Offsets | Unplaced, ...]:
 
 
 def _closest(transcript: Transcript, quote: str) -> Span:
-    wanted = folded_words(quote)
+    wanted = folded_words(quote, transcript.marker)
     if not _MIN_WORDS <= len(wanted) <= _MAX_WORDS or isinstance(transcript.place((quote,))[0], Offsets):
         return quote
-    words, needle = folded_words(transcript.context), " ".join(wanted)
+    words, needle = folded_words(transcript.context, transcript.marker), " ".join(wanted)
     match = fuzz.partial_ratio_alignment(needle, " ".join(words), score_cutoff=MIN_SIMILARITY - 15)
     if match is None:
         return quote
@@ -58,16 +58,16 @@ def _closest(transcript: Transcript, quote: str) -> Span:
     return transcript.offsets(range(first, stop)) if similarity(first, stop) >= MIN_SIMILARITY else quote
 
 
-def find_quote(context: str, text: str) -> tuple[Offsets | Unplaced, ...]:
+def find_quote(context: str, text: str, marker: Marker = MARKER) -> tuple[Offsets | Unplaced, ...]:
     """The spans that a reply quotes: all of it, what it puts in quotation marks, or how its sentence ends."""
-    transcript = Transcript(context)
+    transcript = Transcript(context, marker)
     if Unplaced not in map(type, whole := transcript.place((text,))):
         return whole
     text = _SPEAKER.sub("", text)
     marked = ["".join(groups) for groups in _QUOTED.findall(text)[:_MAX_PARTS]]
-    if spans := [span for quote in marked for span in align(context, (quote,)) if isinstance(span, Offsets)]:
+    if spans := [span for quote in marked for span in align(context, (quote,), marker) if isinstance(span, Offsets)]:
         return tuple(spans)
-    loose = align(context, (re.sub(r"\A[^\n]*:[ \t]*\n", "", text),))
+    loose = align(context, (re.sub(r"\A[^\n]*:[ \t]*\n", "", text),), marker)
     misquoted = folded_words(answer_text(context, loose))[:1] == folded_words(text)[:1]
     if not misquoted and not _BREAK.search(text):
         for lead in islice(re.finditer(r"^|\S+\s+", text), _MAX_LEAD):

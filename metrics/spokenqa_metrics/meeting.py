@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spokenqa_metrics.answers import Answer, Offsets, Unplaced, answer_text
 from spokenqa_metrics.scorer import Marks, Scorer, overlap_f1
-from spokenqa_metrics.words import Transcript
+from spokenqa_metrics.words import MARKER, Transcript
 
 WordSet = tuple[int, int]
 """A bit for each covered word position, and the number of unplaced words."""
@@ -16,8 +16,10 @@ WordRange = tuple[str | None, int, int]
 class Corrected(Scorer[WordSet]):
     """An answer is the set of word positions that its spans overlap."""
 
+    marker = MARKER
+
     def __init__(self, context: str, judges: Sequence[Answer], question: str = "") -> None:
-        self.transcript = Transcript(context)
+        self.transcript = Transcript(context, self.marker)
         super().__init__(context, judges, question)
 
     def form(self, answer: Answer) -> WordSet:

@@ -26,13 +26,12 @@ class _Folding(dict[int, str | None]):
 _FOLDING = _Folding()
 
 
-def folded_words(text: str) -> list[str]:
+Marker = re.Pattern[str]
+
+
+def folded_words(text: str, marker: Marker = MARKER) -> list[str]:
     """Each word's casefolded letters and digits. Speaker markers are not words."""
-    return MARKER.sub(" ", text).translate(_FOLDING).split()
-
-
-def _blank_markers(text: str) -> str:
-    return MARKER.sub(lambda marker: " " * len(marker[0]), text)
+    return marker.sub(" ", text).translate(_FOLDING).split()
 
 
 def _occurrences(haystack: str, needle: str) -> Iterator[int]:
@@ -59,10 +58,10 @@ def _spelling(text: str, letters: str) -> range | None:
 class Transcript:
     """A context seen as numbered words. Most answers lie near its start, so it is read only as far as needed."""
 
-    __slots__ = ("_blanked", "context")
+    __slots__ = ("_blanked", "context", "marker")
 
-    def __init__(self, context: str) -> None:
-        self.context = context
+    def __init__(self, context: str, marker: Marker = MARKER) -> None:
+        self.context, self.marker = context, marker
         self._blanked = ""
 
     def covered(self, span: Offsets) -> range:
@@ -96,12 +95,12 @@ class Transcript:
         if not isinstance(span, str):
             return span
         text, context = span.strip(), self.context
-        if not _WORD.search(MARKER.sub(" ", text)):
+        if not _WORD.search(self.marker.sub(" ", text)):
             return None
         for at in _occurrences(context, text):
             if not self._cuts_word(at) and not self._cuts_word(at + len(text)):
                 return Offsets(at, at + len(text))
-        words = folded_words(text)
+        words = folded_words(text, self.marker)
         if run := self._whole_words("".join(words)):
             return self.offsets(run)
         at = context.find(text)
@@ -111,12 +110,14 @@ class Transcript:
         return 0 < at < len(self.context) and self.context[at - 1 : at + 1].isalnum()
 
     def _whole_words(self, letters: str) -> range | None:
-        return _spelling(self._read_to(_NEAR), letters) or _spelling(MARKER.sub(" ", self.context), letters)
+        return _spelling(self._read_to(_NEAR), letters) or _spelling(self.marker.sub(" ", self.context), letters)
 
     def _read_to(self, end: int) -> str:
         """The context with its markers blanked, to `end` at least."""
         if end > len(self._blanked):
-            # No word or marker reaches across " &", so that is a safe place to stop.
-            stop = self.context.find(" &", max(end, 2 * len(self._blanked)))
-            self._blanked = _blank_markers(self.context if stop < 0 else self.context[:stop])
+            # No word or MeeQA marker reaches across " &", so that is a safe place to stop.
+            stop = self.context.find(" &", max(end, 2 * len(self._blanked))) if self.marker is MARKER else -1
+            self._blanked = self.marker.sub(
+                lambda found: " " * len(found[0]), self.context[: None if stop < 0 else stop]
+            )
         return self._blanked

@@ -12,7 +12,8 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note, progress
 from spokenqa.common.errors import InputError, quoted, require, unknown
 from spokenqa.common.files import PathLike, write
-from spokenqa.inputs.ids import Ids, read_ids
+from spokenqa.inputs.ids import Ids
+from spokenqa.predictions.matching import select
 
 if TYPE_CHECKING:
     import datasets
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 def find_benchmark(name: PathLike | Benchmark, split: str) -> Benchmark:
     found = benchmarks.find(name)
-    if split.lower() in found.split_aliases and found is not name:
+    if split.lower() == "test" and "test" in found.split_aliases and found is not name:
         note(f"{found.name} has one evaluation set: --split {split} is another name for {found.split(split)}.")
     return found
 
@@ -39,7 +40,7 @@ def load_gold(
 def narrow(gold: Gold, *, ids: Ids | None, limit: int | None) -> Gold:
     if limit is not None and limit < 1:
         raise InputError("--limit must be at least 1.")
-    gold = gold.subset(None if ids is None else read_ids(ids))
+    gold = select(gold, ids)
     return gold.sample(limit) if limit else gold
 
 
@@ -77,7 +78,9 @@ def export(
     rows = [question.asked() for question in gold.questions]
     if audio:
         paths = _write_clips(gold, Path(audio), overwrite)
-        rows = [{"id": q.id, "audio": paths[q.id].as_posix(), "context": q.context} for q in gold.questions]
+        rows = [
+            {"id": q.id, "audio": paths[q.id].as_posix(), "context": q.context} for q in gold.questions if q.id in paths
+        ]
     file.write(msgspec.json.Encoder().encode_lines(rows))
 
 

@@ -16,7 +16,7 @@ from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import PathLike
 from spokenqa.inputs.ids import Ids
-from spokenqa.inputs.records import Source
+from spokenqa.inputs.tables import Source
 from spokenqa.predictions.predictions import encode_table
 from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.results.result import Result
@@ -68,8 +68,10 @@ def run(
     gold = load_gold(found, split, representation or own_representation(request, found), ids=ids, limit=limit)
     if closed_book:
         gold.require_closed_book()
+    if questions is not None:
+        gold.require_speech(to_run=True)
     gold, clips = find_clips(gold, audio) if hears else (gold, None)
-    request = replace(request, clips=clips, closed_book=closed_book)
+    request = replace(request, clips=clips, closed_book=closed_book or gold.input.closed_book)
     code = request.system.rpartition(":")[0]
     inputs = [
         benchmark,

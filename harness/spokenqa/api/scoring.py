@@ -6,13 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from spokenqa import benchmarks
 from spokenqa.api.data import find_benchmark, load_gold
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import PathLike
-from spokenqa.inputs.ids import Ids, read_ids
-from spokenqa.inputs.records import Source
+from spokenqa.inputs.ids import Ids
+from spokenqa.inputs.sources import STDIN
+from spokenqa.inputs.tables import Source
 from spokenqa.predictions.reading import read_predictions
 from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.results.comparison import Comparison
@@ -48,22 +50,23 @@ def score(
     `benchmark` is a name or the path of a gold file. With `any_input`, a file that answers the same questions in
     another form is read as what it says it is.
     """
-    found, subset = find_benchmark(benchmark, split), None if ids is None else read_ids(ids)
-    if isinstance(predictions, str) and not _is_file(predictions):
-        from spokenqa.board.lookup import named_predictions
+    with benchmarks.board_of(Path(submissions)):
+        found = find_benchmark(benchmark, split)
+        if isinstance(predictions, str) and not _is_file(predictions):
+            from spokenqa.board.lookup import named_predictions
 
-        read = named_predictions(predictions, Path(submissions), found, split, representation, ids=subset)
-    else:
-        read = read_predictions(
-            predictions,
-            found,
-            split,
-            representation,
-            ids=subset,
-            transcripts=transcripts,
-            any_input=any_input,
-            replies=replies,
-        )
+            read = named_predictions(predictions, Path(submissions), found, split, representation, ids=ids)
+        else:
+            read = read_predictions(
+                predictions,
+                found,
+                split,
+                representation,
+                ids=ids,
+                transcripts=transcripts,
+                any_input=any_input,
+                replies=replies,
+            )
     read = read.with_input(input, closed_book)
     result = score_predictions(read.align() if align else read, protocol, allow_missing=allow_missing)
     if endpoint and not grader:
@@ -76,13 +79,13 @@ def score(
     if similarity and result.heard:
         from spokenqa.systems.speech.similarity import cosines
 
-        return replace(result, cosines=cosines(result.gold.typed, result.heard))
+        return replace(result, cosines=cosines(result.gold.said or result.gold.typed, result.heard))
     return result
 
 
 def _is_file(name: str) -> bool:
     """Pipes count."""
-    return Path(name).exists() and not Path(name).is_dir()
+    return name == STDIN or (Path(name).exists() and not Path(name).is_dir())
 
 
 def human(
@@ -107,7 +110,8 @@ def score_each(
     benchmark: PathLike, names: Sequence[str], split: str, representation: str | None, **options: Any
 ) -> dict[str, Result]:
     """The results that `compare` is given by name. Entries and baselines follow the first file's representation."""
-    found = find_benchmark(benchmark, split)
+    with benchmarks.board_of(Path(options["submissions"])):
+        found = find_benchmark(benchmark, split)
 
     def scored(name: str) -> Result:
         return score(found, name, split, representation=representation, any_input=True, **options)
@@ -124,7 +128,7 @@ def score_each(
 def _heard(gold: Gold, transcripts: Source | None) -> list[str]:
     gold.require_speech()
     own = {} if transcripts is None else read_transcripts(transcripts, gold)
-    return [own.get(question.id, question.question) for question in gold.questions]
+    return [own.get(key, text) for key, text in zip(gold.by_id, gold.released, strict=True)]
 
 
 def wer(
@@ -142,4 +146,4 @@ def similarities(benchmark: PathLike, transcripts: Source | None, split: str, *,
     from spokenqa.systems.speech.similarity import cosines
 
     gold = load_gold(benchmark, split, ids=ids)
-    return dict(zip(gold.by_id, cosines(gold.typed, _heard(gold, transcripts)), strict=True))
+    return dict(zip(gold.by_id, cosines(gold.said or gold.typed, _heard(gold, transcripts)), strict=True))

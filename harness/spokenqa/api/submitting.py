@@ -2,26 +2,44 @@
 
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
+from spokenqa import benchmarks
 from spokenqa.api.data import find_benchmark, load_gold
 from spokenqa.benchmarks.input import AUDIO
 from spokenqa.board import git, new_results
-from spokenqa.board.checking import Review, add_ranks, find_faults
+from spokenqa.board.checking import Review, add_ranks, find_faults, gold_faults
 from spokenqa.board.entries import slugs
 from spokenqa.board.entry_writer import EntryWriter
 from spokenqa.board.rerun import spot_check
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, unknown
 from spokenqa.common.files import PathLike
-from spokenqa.inputs.records import Source
+from spokenqa.inputs.tables import Source
 from spokenqa.predictions.reading import read_predictions
 from spokenqa.runs.outputs import record_of
 from spokenqa.systems import own_representation
 from spokenqa.systems.request import Request
 
+P = ParamSpec("P")
+T = TypeVar("T")
 
+
+def _on_its_board(job: Callable[P, T]) -> Callable[P, T]:
+    """The cards beside the job's `submissions` are benchmarks while it runs."""
+
+    @wraps(job)
+    def run(*arguments: P.args, **options: P.kwargs) -> T:
+        with benchmarks.board_of(Path(str(options.get("submissions", "submissions")))):
+            benchmarks.registry(strict=True)
+            return job(*arguments, **options)
+
+    return run
+
+
+@_on_its_board
 def submit(
     slug: str,
     benchmark: str,
@@ -69,8 +87,8 @@ def submit(
             predictions, gold.benchmark, gold.split, representation, transcripts=transcripts, replies=replies
         )
         read = (read.align() if align else read).with_input(input or (AUDIO if recogniser else None), closed_book)
-        if read.ignored and read.input.speaker:
-            note(f"Warning: {read.ignored:,} other ids suggest typed SQuAD questions. Those belong on heysquad-text.")
+        if read.ignored and gold.benchmark.family and read.input.name != "typed":
+            note(f"Warning: {read.ignored:,} other ids suggest that it read typed SQuAD, not this input.")
         new = new_results.from_predictions(read, record_of(Path(predictions)), recogniser)
     else:
         entry.complete(ask)
@@ -86,6 +104,7 @@ def submit(
     return add_ranks(review, folder)
 
 
+@_on_its_board
 def check(
     entries: Sequence[str] = (),
     *,
@@ -103,6 +122,8 @@ def check(
         if commit := git.branch_point(folder, base):
             list(git.extract(folder, commit, chosen or ["."], before))
         review = find_faults(folder, chosen or sorted({*present, *slugs(before)}), base=before if commit else None)
+        if commit:
+            review.faults += gold_faults(git.edited(folder.absolute().parent, commit), review)
     if rerun:
         models = [result for result in review.results if result.listed.rerun and result.predictions]
         if not models:
@@ -112,6 +133,7 @@ def check(
     return add_ranks(review, folder)
 
 
+@_on_its_board
 def build(
     output: PathLike = "site",
     *,

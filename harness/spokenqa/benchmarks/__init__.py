@@ -1,9 +1,13 @@
-"""The benchmark registry. A new benchmark is one file and one line here."""
+"""The benchmark registry: those written in Python, those shipped as cards, and a board's own cards."""
 
+import glob
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 
-from spokenqa.benchmarks import heysquad, heysquad_full, meeqa, sample
+from spokenqa.benchmarks import heysquad, heysquad_full, meeqa, own, sample
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.download import data_folder
 from spokenqa.benchmarks.gold import Gold
@@ -11,6 +15,7 @@ from spokenqa.benchmarks.own import own_benchmark
 from spokenqa.common.errors import InputError, unknown
 from spokenqa.common.files import PathLike
 from spokenqa.inputs.gold_files import read_gold
+from spokenqa.inputs.sources import STDIN
 
 BENCHMARKS: dict[str, Benchmark] = {
     benchmark.name: benchmark
@@ -27,36 +32,95 @@ BENCHMARKS: dict[str, Benchmark] = {
 }
 
 
+CARDS = "benchmarks"
+"""The folder, beside that of a board's entries, that holds its cards."""
+
+_CARD_SUFFIXES = (".yaml", ".yml")
+_RESERVED = ("index", "compare", "browse", "method")  # The site's own pages.
+_cards_folder = ContextVar("cards_folder", default=Path(CARDS))
+
+
+@contextmanager
+def board_of(submissions: Path) -> Iterator[None]:
+    """Within this, the cards beside these entries have names. Otherwise those in the working folder do."""
+    token = _cards_folder.set(submissions.absolute().parent / CARDS)
+    try:
+        yield
+    finally:
+        _cards_folder.reset(token)
+
+
+@lru_cache(maxsize=1)
+def _shipped() -> dict[str, Benchmark]:
+    from spokenqa.benchmarks.card import SHIPPED, read_card
+
+    return {benchmark.name: benchmark for path in sorted(SHIPPED.glob("*.yaml"))[::-1] for benchmark in read_card(path)}
+
+
+def registry(strict: bool = False) -> dict[str, Benchmark]:
+    """A folder called benchmarks may hold other YAML, so only with `strict` is a file that is no card an error."""
+    from spokenqa.benchmarks.card import read_card
+
+    known = BENCHMARKS | _shipped()
+    for path in sorted(path for suffix in _CARD_SUFFIXES for path in _cards_folder.get().glob(f"*{suffix}")):
+        with suppress(*([] if strict else [InputError])):
+            found = {benchmark.name: benchmark for benchmark in read_card(path, pinned=True)}
+            taken = {*known, *(benchmark.dataset.key for benchmark in known.values()), *_RESERVED}
+            if clash := taken & {*found, *(benchmark.dataset.key for benchmark in found.values())}:
+                raise InputError(f"{path}: the name {min(clash)} is taken. Choose another.")
+            known |= found
+    return known
+
+
 def find(name: PathLike | Benchmark) -> Benchmark:
-    """A registered benchmark, or the user's own gold file."""
+    """A benchmark by its name, by the path of its card (`card.yaml:condition`), or a gold file."""
     if isinstance(name, Benchmark):
         return name
     if isinstance(name, str) and name.lower() in BENCHMARKS:
         return BENCHMARKS[name.lower()]
-    path = Path(name)
-    if path.is_file():
+    path, (card, _, condition) = Path(name), str(name).rpartition(":")
+    if Path(card).suffix.lower() in _CARD_SUFFIXES:
+        return _from_card(Path(card), condition)
+    if path.suffix.lower() in _CARD_SUFFIXES:
+        return _from_card(path, None)
+    if not path.suffix and str(name).lower() in (known := registry()):
+        return known[str(name).lower()]
+    if str(name) == STDIN or (path.exists() and not path.is_dir()):
         return own_benchmark(path.name, *read_gold(path))
     if path.suffix or len(path.parts) > 1:
-        raise InputError(f"There is no gold file {path}. Give a file, or one of: {', '.join(BENCHMARKS)}.")
-    raise unknown("benchmark", str(name), BENCHMARKS)
+        raise InputError(f"There is no gold file {path}. Give a file, a card, or one of: {', '.join(registry())}.")
+    raise unknown(
+        "benchmark", str(name), registry(strict=any(_cards_folder.get().glob(f"{glob.escape(str(name)[:3])}*.y*ml")))
+    )
+
+
+def _from_card(path: Path, condition: str | None) -> Benchmark:
+    from spokenqa.benchmarks.card import read_card
+
+    found = {benchmark.name.removeprefix(f"{benchmark.dataset.key}-"): benchmark for benchmark in read_card(path)}
+    if condition and condition not in found:
+        raise unknown(f"condition of {path}", condition, found)
+    return found[condition or next(iter(found))]
 
 
 def same_dataset(benchmark: Benchmark) -> list[Benchmark]:
-    return [other for other in BENCHMARKS.values() if other.dataset == benchmark.dataset]
+    if benchmark.card:
+        from spokenqa.benchmarks.card import read_card
+
+        return read_card(benchmark.card)
+    return [other for other in (BENCHMARKS | _shipped()).values() if other.dataset == benchmark.dataset]
 
 
 def same_family(benchmark: Benchmark) -> list[Benchmark]:
-    return (
-        [other for other in BENCHMARKS.values() if other.family == benchmark.family]
-        if benchmark.family
-        else same_dataset(benchmark)
-    )
+    related = [other for other in registry().values() if other.family == benchmark.family] if benchmark.family else []
+    return related or same_dataset(benchmark)
 
 
 def load(name: PathLike | Benchmark, split: str = "dev", representation: str | None = None) -> Gold:
     """Load an evaluation split. Registered ones are kept, so scoring many systems reads each once."""
     benchmark = find(name)
-    read = _read if benchmark.name in BENCHMARKS else _read.__wrapped__
+    may_change = benchmark.name.startswith(own.PREFIX) or (benchmark.card and benchmark not in registry().values())
+    read = _read.__wrapped__ if may_change else _read
     return read(benchmark, benchmark.split(split), benchmark.representation(representation), data_folder())
 
 
@@ -66,7 +130,7 @@ def load_train(benchmark: Benchmark, representation: str | None = None) -> Gold:
     return _read.__wrapped__(benchmark, "train", benchmark.representation(representation), None)
 
 
-@lru_cache(maxsize=12)
+@lru_cache(maxsize=32)
 def _read(benchmark: Benchmark, split: str, representation: str | None, source: Path | None) -> Gold:
     """`source` is there only so that the cache tells one SPOKENQA_DATA from another."""
     questions, checksum = benchmark.read(split, representation)

@@ -24,6 +24,10 @@ class Dataset:
     open_text: bool = False
     """Whether its licence lets a site or a stored entry hold its text."""
     invented: bool = False
+    caveat: str = ""
+    """What a reader of its scores must know."""
+    secondary: bool = False
+    """Whether the site keeps it behind the others."""
 
 
 class SplitFile(NamedTuple):
@@ -46,13 +50,15 @@ class Benchmark:
     """Whether `read` also knows the split "train"."""
     representations: Mapping[str, str] = field(default_factory=dict)
     """Each accepted name, to its short name. The first is the default."""
-    typed: Callable[[str], Mapping[str, str]] | None = None
-    """Where questions are transcripts: a split's questions as they were typed, by id."""
+    typed: Callable[[str, str | None], SplitFile] | None = None
+    """Where `read` gives transcripts: reads the same questions as they were typed."""
     family: str | None = None
     """Names what other data sets also draw their questions from. Training on one of them is training on all."""
     at_hand: Callable[[], bool] = lambda: True
     """False where `read` would need the network on a machine that is set up to work without."""
-    audio: HubData | None = None
+    audio: HubData | Path | None = None
+    card: Path | None = None
+    """A user's card that describes it."""
     published_wer: bool = False
     """Whether a paper gives the WER of the released transcripts, which is then worked out as the paper did."""
     cosines: Path | None = None
@@ -72,7 +78,3 @@ class Benchmark:
         if name.lower() not in self.representations:
             raise unknown("representation", name, dict.fromkeys(self.representations.values()))
         return self.representations[name.lower()]
-
-
-def questions_of(read: Callable[[str, str | None], SplitFile]) -> Callable[[str], Mapping[str, str]]:
-    return lambda split: {question.id: question.question for question in read(split, None).questions}

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from spokenqa.benchmarks.benchmark import Benchmark
+from spokenqa.benchmarks.input import Input
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import fingerprint
 from spokenqa.tasks.question import Question
 from spokenqa.tasks.task import Task
+from spokenqa_metrics.answers import span_text
 from spokenqa_metrics.scorer import is_answerable
 
 
@@ -40,16 +42,41 @@ class Gold:
         return self.task.judges_abstain or not all(is_answerable(question.judges) for question in everything)
 
     @cached_property
+    def input(self) -> Input:
+        """What its systems are given, unless they say otherwise."""
+        closed_book = not any(question.context.strip() for question in (self.whole or self).questions)
+        return replace(self.benchmark.input, closed_book=closed_book and bool(self.task.closed_book_prompt))
+
+    @cached_property
+    def _typed(self) -> list[Question]:
+        typed = {q.id: q for q in self.benchmark.typed(self.split, None).questions} if self.benchmark.typed else {}
+        return [typed.get(question.id, question) for question in self.questions]
+
+    @cached_property
     def typed(self) -> list[str]:
         """Each question as it was before anyone spoke it."""
-        typed = self.benchmark.typed(self.split) if self.benchmark.typed else {}
-        return [typed.get(question.id, question.question) for question in self.questions]
+        return [question.question for question in self._typed]
+
+    @property
+    def said(self) -> list[str] | None:
+        """The words that were spoken, which transcripts are measured against. Not every benchmark has them."""
+        known = self.input.spoken and (self.benchmark.typed or not self.input.released_transcripts)
+        return [getattr(question, str(self.input.spoken)) for question in self._typed] if known else None
+
+    @property
+    def released(self) -> list[str]:
+        """The spoken part as this benchmark gives it."""
+        return [getattr(question, self.input.spoken or "question") for question in self.questions]
 
     @property
     def subset_tag(self) -> str | None:
         return f"{len(self.questions)}-{fingerprint(sorted(self.by_id))[:8]}" if self.whole else None
 
-    def require_speech(self) -> None:
+    def require_speech(self, to_run: bool = False) -> None:
+        if to_run and self.input.spoken == "context":
+            raise InputError(
+                f"In {self.benchmark.name} the passage was spoken. Only spoken questions can be run from audio."
+            )
         if not self.benchmark.input.spoken:
             raise InputError(f"{self.benchmark.name} has no spoken questions. Use a HeySQuAD benchmark.")
 
@@ -57,10 +84,21 @@ class Gold:
         if not self.task.closed_book_prompt:
             raise InputError(f"The answers of {self.benchmark.name} are parts of its text, so it has no --closed-book.")
 
-    def same_answers(self, other: "Gold") -> bool:
-        """Whether the same prediction scores the same against both. How the questions are put may differ."""
-        ours, theirs = ([(q.id, q.context, q.group, q.judges) for q in gold.questions] for gold in (self, other))
-        return self.task is other.task and ours == theirs
+    @cached_property
+    def answers_checksum(self) -> str:
+        """Equal where the same prediction scores the same. How the questions are put may differ."""
+        firsts: dict[str, str] = {}
+        return fingerprint(
+            [
+                (
+                    question.id,
+                    firsts.setdefault(question.group, question.id),
+                    question.context if self.task.align else None,
+                    [[span_text(question.context, span) for span in judge] for judge in question.judges],
+                )
+                for question in self.questions
+            ]
+        )
 
     def sample(self, size: int) -> "Gold":
         """A fixed sample in which each meeting or passage has its share. A larger sample holds every smaller one."""

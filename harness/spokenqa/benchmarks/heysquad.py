@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile, questions_of
+from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile
 from spokenqa.benchmarks.download import Repository
 from spokenqa.benchmarks.hub import HUMAN_SPEECH, MACHINE_SPEECH
 from spokenqa.benchmarks.input import HUMAN_TRANSCRIPTS, MACHINE_TRANSCRIPTS, TYPED
@@ -53,7 +53,7 @@ TEXT = Benchmark(
     input=TYPED,
     split_aliases={"test": "dev"},
     trainable=True,
-    family="squad",
+    family="squad-dev",
 )
 
 
@@ -62,7 +62,7 @@ def _spoken(speaker: str) -> Benchmark:
         TEXT,
         name=f"heysquad-{speaker}",
         read=partial(_read, f"{speaker}-transcribed"),
-        typed=questions_of(TEXT.read),
+        typed=TEXT.read,
         published_wer=True,
         cosines=Path(__file__).with_name("similarity") / f"heysquad-{speaker}.csv",
     )

@@ -1,6 +1,7 @@
 """The Hub's whole human validation split of HeySQuAD: 4,158 questions, most of them unanswerable."""
 
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 
@@ -50,9 +51,12 @@ def _questions() -> list[Question]:
     return questions
 
 
-def _read(split: str, representation: str | None) -> SplitFile:
-    questions = _questions() if HUMAN_SPEECH.local_copy() else cached_questions(HUMAN_SPEECH.revision, _questions)
-    return SplitFile(questions, fingerprint(questions))
+def _read(typed: bool, split: str, representation: str | None) -> SplitFile:
+    both = _questions() if HUMAN_SPEECH.local_copy() else cached_questions(HUMAN_SPEECH.revision, _questions)
+    questions = [
+        msgspec.structs.replace(q, question=q.labels["typed"] if typed else q.question, labels={}) for q in both
+    ]
+    return SplitFile(questions, fingerprint(both))
 
 
 HUMAN_FULL = Benchmark(
@@ -66,10 +70,10 @@ HUMAN_FULL = Benchmark(
         credit="The Hub release of HeySQuAD (CC BY 4.0), with SQuAD 2.0's passages and answers (CC BY-SA 4.0).",
     ),
     task=PASSAGE,
-    read=_read,
+    read=partial(_read, False),
     input=HUMAN_TRANSCRIPTS,
     split_aliases={"test": "dev"},
-    typed=lambda split: {question.id: question.labels["typed"] for question in _read(split, None).questions},
+    typed=partial(_read, True),
     family=heysquad.TEXT.family,
     at_hand=lambda: bool(HUMAN_SPEECH.local_copy()) or not data_folder(),
     audio=HUMAN_SPEECH,

@@ -14,10 +14,10 @@ RELEASED_CLIPS = "released"
 class Input:
     name: str
     """As files, signatures and the site have it."""
-    spoken: Literal["question"] | None = None
+    spoken: Literal["question", "context"] | None = None
     """The part that has a spoken form, whichever form the system got."""
     speaker: str | None = None
-    """Who spoke it, where the benchmark has recordings: "human" or "machine"."""
+    """Who spoke it, where the benchmark has recordings, such as "human" or "machine"."""
     transcripts: Mapping[str, str] | None = None
     """What a system that heard the audio made of it, by question id."""
     clips: str | None = None
@@ -32,7 +32,7 @@ class Input:
 
     @property
     def released_transcripts(self) -> bool:
-        return self.speaker is not None and not self.own_audio
+        return self.name.endswith("-transcripts")
 
     @property
     def title(self) -> str:

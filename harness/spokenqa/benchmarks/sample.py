@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from spokenqa.benchmarks import input as inputs
-from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile, questions_of
+from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile
 from spokenqa.common.files import fingerprint
 from spokenqa.inputs.gold_files import read_gold
 from spokenqa.tasks.meeting import MEETING
@@ -49,5 +49,5 @@ SPOKEN = replace(
     name="sample-spoken",
     read=partial(_read, "spoken"),
     input=inputs.HUMAN_TRANSCRIPTS,
-    typed=questions_of(TYPED.read),
+    typed=TYPED.read,
 )

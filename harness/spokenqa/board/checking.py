@@ -13,7 +13,7 @@ from spokenqa.board.leaks import leak_faults
 from spokenqa.board.ranking import RankedResult, ranked
 from spokenqa.board.rerun import awaiting, size_faults
 from spokenqa.board.review_report import review_report
-from spokenqa.common.errors import InputError
+from spokenqa.common.errors import InputError, first_few
 from spokenqa.results.report import Report, Reported
 from spokenqa.systems.record import another_model, read_record
 
@@ -33,6 +33,7 @@ class Review(Reported):
     results: list[EntryResult] = field(default_factory=list)
     to_run: list[EntryResult] = field(default_factory=list)
     """The results whose models CI would run."""
+    changes_entries: bool = False
 
     def report(self) -> Report:
         return review_report(self)
@@ -54,8 +55,9 @@ def find_faults(folder: Path, chosen: Sequence[str], base: Path | None) -> Revie
         # Results that have not changed were checked when they were merged.
         review.to_run += [r for r in awaiting(entry.results) if new & {schema.FILE, r.listed.files.predictions}]
         for result in entry.results if base and new else ():
-            if benchmarks.BENCHMARKS[result.listed.benchmark].dataset.invented:
+            if benchmarks.find(result.listed.benchmark).dataset.invented:
                 review.flags.append(f"{slug} answers {result.listed.benchmark}, which is an invented sample.")
+    review.changes_entries = bool(changed)
     if base and len(changed) > MAX_FILES:
         review.faults.append(too_many_files(len(changed)))
     if base and len(review.to_run) > MAX_RUNS:
@@ -63,6 +65,14 @@ def find_faults(folder: Path, chosen: Sequence[str], base: Path | None) -> Revie
     else:
         review.faults += size_faults(review.to_run)
     return review
+
+
+def gold_faults(changed: Sequence[str], review: Review) -> list[str]:
+    """A pull request cannot change the gold that it is scored on."""
+    gold = [path for path in changed if path.startswith(f"{benchmarks.CARDS}/")]
+    if not gold or not review.changes_entries:
+        return []
+    return [f"{first_few(gold)}: a benchmark cannot change together with entries. Make two pull requests."]
 
 
 def too_many_files(count: int) -> str:

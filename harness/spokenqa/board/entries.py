@@ -22,6 +22,7 @@ from spokenqa.results.result import Result, score_predictions
 from spokenqa.systems.baselines import baseline_predictions
 from spokenqa.systems.record import RunRecord, read_record
 
+_QUOTE_WORDS = 20
 _BESIDE_ENTRIES = {"README.md", ".gitkeep", ".DS_Store"}
 
 
@@ -48,7 +49,7 @@ class EntryResult:
     @property
     def same_questions(self) -> set[str]:
         """The splits that ask this result's questions, in any form."""
-        related = benchmarks.same_dataset(benchmarks.BENCHMARKS[self.listed.benchmark])
+        related = benchmarks.same_dataset(benchmarks.find(self.listed.benchmark))
         return {f"{benchmark.name}.{self.listed.split}" for benchmark in related}
 
     @property
@@ -60,8 +61,8 @@ class EntryResult:
         return self._overlaps([*self.submission.tuned_on, *(self.record.tuned_on if self.record else ())])
 
     def _overlaps(self, splits: Collection[str]) -> bool:
-        related = benchmarks.same_family(benchmarks.BENCHMARKS[self.listed.benchmark])
-        return any(f"{benchmark.name}.{self.listed.split}" in splits for benchmark in related)
+        related = benchmarks.same_family(benchmarks.find(self.listed.benchmark))
+        return any(f"{b.name}.{b.split_aliases.get(self.listed.split, self.listed.split)}" in splits for b in related)
 
 
 @dataclass
@@ -152,6 +153,8 @@ def _read_result(root: Path, present: set[str], result: EntryResult, gold: Gold)
             raise InputError(f"{files.transcripts}: only an entry whose input is {AUDIO} has transcripts")
         heard = read_transcripts(root / files.transcripts, gold, name=files.transcripts)
         predictions = replace(predictions, input=replace(predictions.input, transcripts=heard))
+        if fault := text_fault(predictions):
+            raise InputError(f"{files.predictions} {fault}")
     record = read_record(root / files.record, name=files.record) if files.record in present else None
     if record and record.reproduced_by:
         model = submission.model or schema.Model()
@@ -173,7 +176,23 @@ def _check_stored(predictions: Predictions, gold: Gold, listed: ListedResult) ->
         raise InputError(f"closed_book: it and {schema.FILE} disagree")
     if predictions.input.name != listed.input:
         raise InputError(f"input: it says {predictions.input.name}, and {schema.FILE} says {listed.input}")
-    if not gold.benchmark.dataset.open_text and any(
-        str in map(type, answer) for answer in predictions.answers.values()
-    ):
-        raise InputError("holds text, which may not be republished. spokenqa submit stores offsets alone")
+    if fault := text_fault(predictions):
+        raise InputError(fault)
+
+
+def text_fault(predictions: Predictions) -> str | None:
+    """A board's own cards lie in its repository already. Other text without a licence must stay out of it."""
+    gold = predictions.gold
+    if gold.benchmark.dataset.open_text or gold.benchmark.card:
+        return None
+    if predictions.input.transcripts:
+        return "comes with transcripts, which may not be republished. Leave them out"
+    for key, answer in predictions.answers.items():
+        for text in (span for span in answer if isinstance(span, str)):
+            words = text.split()
+            runs = (" ".join(words[at : at + _QUOTE_WORDS]) for at in range(len(words) - _QUOTE_WORDS + 1))
+            if gold.task.align or any(run in gold.by_id[key].context for run in runs):
+                return (
+                    f"holds text, which may not be republished, for {quoted(key)}. Quotes are stored as offsets alone"
+                )
+    return None

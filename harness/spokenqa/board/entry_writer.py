@@ -11,7 +11,7 @@ from spokenqa import benchmarks
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.board import schema
 from spokenqa.board.checking import is_reproduced
-from spokenqa.board.entries import slug_fault
+from spokenqa.board.entries import slug_fault, text_fault
 from spokenqa.board.field_faults import field_faults
 from spokenqa.board.leaks import quote_faults
 from spokenqa.board.new_results import NewResult
@@ -28,8 +28,11 @@ class EntryWriter:
     """An entry about to be written. All that can be refused is refused before a model is run."""
 
     def __init__(self, folder: Path, slug: str, gold: Gold, fields: Mapping[str, Any], *, overwrite: bool) -> None:
-        if gold.benchmark.name not in benchmarks.BENCHMARKS:
-            raise InputError("The board ranks only its own benchmarks. For your gold file, use score and compare.")
+        listed = benchmarks.registry(strict=True).get(gold.benchmark.name)
+        if listed is None or listed.card != gold.benchmark.card:
+            raise InputError(
+                f"A board ranks only its own benchmarks. Put a card for yours in {benchmarks.CARDS}/, beside {folder}."
+            )
         folder.mkdir(parents=True, exist_ok=True)
         if problem := slug_fault(slug, folder):
             raise InputError(f"{quoted(slug)}: {problem}.")
@@ -98,7 +101,10 @@ class EntryWriter:
             raise InputError(f"{self.root.name} would hold {models}. One entry is one model: choose another slug.")
         for fault in quote_faults({schema.FILE: submission, "the run record": new.record}, submission):
             raise InputError(fault)
-        files = result_files(new.listed, storable(new.predictions), new.record) if new.predictions else {}
+        stored = storable(new.predictions) if new.predictions else None
+        if stored and (leak := text_fault(stored)):
+            raise InputError(f"{stored.name} {leak}.")
+        files = result_files(new.listed, stored, new.record) if stored else {}
         if large := [name for name, content in files.items() if len(content) > MAX_STORED]:
             raise InputError(f"{large[0]} would be over an entry's limit of {MAX_STORED // MB} MB a file.")
         text = schema.dump(submission)

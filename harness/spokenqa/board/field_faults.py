@@ -9,7 +9,7 @@ from spokenqa.systems.baselines import baseline_names
 
 
 def field_faults(slug: str, submission: Submission) -> Iterator[str]:
-    known = [f"{b.name}.{split}" for b in benchmarks.BENCHMARKS.values() for split in ("train", *b.splits)]
+    known = [f"{b.name}.{split}" for b in benchmarks.registry().values() for split in ("train", *b.splits)]
     for name in ("trained_on", "tuned_on"):
         for key in [key for key in getattr(submission, name) if key not in known]:
             # To suggest another split than the one meant would change the entry's rank.
@@ -24,9 +24,9 @@ def field_faults(slug: str, submission: Submission) -> Iterator[str]:
 
 
 def listing_faults(listed: ListedResult, submission: Submission) -> Iterator[str]:
-    benchmark = benchmarks.BENCHMARKS.get(listed.benchmark)
+    benchmark = benchmarks.registry().get(listed.benchmark)
     if benchmark is None:
-        yield f"benchmark: {unknown('benchmark', listed.benchmark, benchmarks.BENCHMARKS)}"
+        yield f"benchmark: {unknown('benchmark', listed.benchmark, benchmarks.registry())}"
         return
     if listed.split not in benchmark.splits:
         yield f"split: {unknown('split', listed.split, benchmark.splits)}"
@@ -36,7 +36,7 @@ def listing_faults(listed: ListedResult, submission: Submission) -> Iterator[str
     if listed.representation not in (None, *benchmark.representations.values()):
         known = dict.fromkeys(benchmark.representations.values())
         yield f"representation: {unknown('representation', str(listed.representation), known)}"
-    if listed.closed_book and (not benchmark.task.closed_book_prompt or listed.rerun or submission.baseline):
+    if listed.closed_book and (not benchmark.task.closed_book_prompt or listed.rerun):
         yield "closed_book: only for submitted predictions, on a benchmark of passages"
     model = submission.model
     if listed.rerun and not (model and model.id and model.revision and listed.input == benchmark.input.name):

@@ -43,6 +43,15 @@ def changed(folder: Path, old: str, new: str) -> list[str]:
     return names(git(folder, "diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", old, new, "--"))
 
 
+def edited(folder: Path, commit: str) -> list[str]:
+    """The files of a commit that the working tree has changed or removed, relative to `folder`."""
+    with suppress(InputError):
+        return names(
+            git(folder, "diff", "--name-only", "--relative", "--no-renames", "--diff-filter=a", "-z", commit, "--")
+        )
+    return []
+
+
 def branch_point(folder: Path, base: str | None) -> str | None:
     """The last commit that HEAD shares with the default branch, or None outside a repository."""
     if base:

@@ -50,7 +50,7 @@ def quote_faults(parts: Mapping[str, object], submission: Submission) -> Iterato
         for text in _texts(pretty_json(part).decode())
         for run in _runs_of_words(text)
     }
-    for benchmark in benchmarks.BENCHMARKS.values():
+    for benchmark in benchmarks.registry().values():
         if runs and not benchmark.dataset.open_text and any(r.benchmark == benchmark.name for r in submission.results):
             questions = [q for split in benchmark.splits for q in benchmarks.load(benchmark, split).questions]
             texts = [text for question in questions for text in (question.question, question.context)]

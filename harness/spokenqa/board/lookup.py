@@ -1,6 +1,5 @@
 """Find the predictions of the entry or baseline that a name stands for."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +8,8 @@ from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.board import schema
 from spokenqa.board.entries import load_entry, slugs
 from spokenqa.common.errors import InputError, unknown
+from spokenqa.inputs.ids import Ids
+from spokenqa.predictions.matching import select
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.systems.baselines import baseline_names, baseline_predictions
 
@@ -20,11 +21,11 @@ def named_predictions(
     split: str,
     representation: str | None,
     *,
-    ids: Collection[str] | None,
+    ids: Ids | None,
 ) -> Predictions:
     """`slug@benchmark` takes another of an entry's inputs."""
     slug, _, other = name.partition("@")
-    gold = benchmarks.load(other or benchmark, split, representation).subset(ids)
+    gold = select(benchmarks.load(other or benchmark, split, representation), ids)
     if slug in baseline_names():
         return baseline_predictions(slug, gold)
     if not (folder / slug / schema.FILE).is_file():

@@ -52,7 +52,9 @@ def from_predictions(predictions: Predictions, record: RunRecord | None, recogni
     own_prompt = (
         str(record.settings.prompt).startswith("own-") or record.settings.system_prompt or record.settings.shots
     )
-    stock = predictions.input == gold.benchmark.input and not own_prompt and not predictions.replies
+    stock = (
+        predictions.input == gold.input and not gold.input.closed_book and not own_prompt and not predictions.replies
+    )
     listed.rerun = bool(stock and record.revision and (record.parameters or 0) <= MAX_PARAMETERS)
     model = Model(id=record.system if record.revision else None, revision=record.revision, parameters=record.parameters)
     record = msgspec.structs.replace(record, reproduced_by=None)

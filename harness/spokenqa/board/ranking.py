@@ -14,6 +14,7 @@ class RankedResult:
     result: EntryResult
     rank: Rank | None = None
     """None for a system that was trained on the split."""
+    tuned: bool = False
     out_of: int = 0
     leader: str | None = None
     """The best of the other entries."""
@@ -39,4 +40,11 @@ def ranked(subjects: Sequence[EntryResult], everyone: Sequence[EntryResult]) -> 
         ranks = tracks[track]
         leader = min((other for other in ranks if other is not subject), key=lambda r: ranks[r].place, default=None)
         gap = paired_difference(scores.ranking, leader.scored.scores.ranking, scores.groups) if leader else None
-        yield RankedResult(subject, ranks[subject], out_of=len(ranks), leader=leader.slug if leader else None, gap=gap)
+        yield RankedResult(
+            subject,
+            ranks[subject],
+            tuned=subject.tuned,
+            out_of=len(ranks),
+            leader=leader.slug if leader else None,
+            gap=gap,
+        )

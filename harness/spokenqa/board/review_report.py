@@ -28,7 +28,7 @@ def _tables(ranks: Sequence[RankedResult], text: Callable[[str], str]) -> list[T
 def _row(ranked: RankedResult, text: Callable[[str], str]) -> list[str]:
     rank, gap, scored = ranked.rank, ranked.gap, ranked.result.scored
     place = f"{rank.place} of {ranked.out_of} ({rank.range})" if rank else "not ranked: trained on it"
-    place += ", tuned on it" if rank and ranked.result.tuned else ""
+    place += ", tuned on it" if ranked.tuned else ""
     against = f"{signed_gap(gap)}, p {p_value(gap.p)}, {text(ranked.leader)}" if gap and ranked.leader else "–"
     track = str(scored.gold) + (", own audio" if scored.input.own_audio else "")
     track += ", closed book" if scored.input.closed_book else ""

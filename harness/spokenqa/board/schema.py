@@ -12,6 +12,7 @@ from msgspec import Meta
 
 from spokenqa.common.errors import InputError, printable, quoted
 from spokenqa.common.files import MB, pretty_json, read_text
+from spokenqa.common.plain_yaml import PlainLoader
 from spokenqa.systems.request import Settings
 
 FORMAT = 1
@@ -90,21 +91,6 @@ class Submission(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknow
     results: Annotated[list[ListedResult], Meta(min_length=1, max_length=20)]
 
 
-class _Loader(yaml.BaseLoader):
-    """Every scalar stays text, so a system can be called No or 007. Aliases and repeated keys are refused."""
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):
-            raise yaml.YAMLError("aliases (*name) are not allowed")
-        return super().compose_node(parent, index)
-
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            raise yaml.YAMLError(f"a key appears twice in the block at line {node.start_mark.line + 1}")
-        return mapping
-
-
 def _tidy(value: Any) -> Any:
     """Field names are taken in any case, and an empty field is one that is left out."""
     if isinstance(value, list):
@@ -119,7 +105,7 @@ def _tidy(value: Any) -> Any:
 
 def parse(text: str) -> tuple[Submission | None, list[str]]:
     try:
-        return validate(_tidy(yaml.load(text, _Loader)))
+        return validate(_tidy(yaml.load(text, PlainLoader)))
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         return None, [f"not valid YAML: {' '.join(str(error).split())[:200]}"]
 

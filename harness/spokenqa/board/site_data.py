@@ -62,14 +62,19 @@ def _stored_run(stored: EntryResult, with_text: bool) -> Run:
         trained_on=submission.trained_on,
         tuned_on=submission.tuned_on,
     )
+    text = with_text or stored.scored.gold.benchmark.dataset.open_text
     # Our own encoding is published, so nothing that the formats do not define can ride along.
     downloads = {schema.FILE: schema.dump(submission).encode()}
     if stored.predictions and not submission.baseline:
         downloads |= result_files(listed, stored.predictions, stored.record)
+        if not text:
+            downloads.pop(listed.files.transcripts, None)
+            if any(str in map(type, answer) for answer in stored.predictions.answers.values()):
+                del downloads[listed.files.predictions]
     return _run(
         entry,
         stored.scored,
-        text=with_text or stored.scored.gold.benchmark.dataset.open_text,
+        text=text,
         label="reproduced" if stored.reproduced else "submitted",
         trained=stored.trained,
         tuned=stored.tuned,
@@ -132,7 +137,7 @@ def _track(gold: Gold, given: Input, runs: list[Run], text: bool, protocols: lis
         Item(
             id=question.id,
             question=typed if given.own_audio else question.question,
-            typed=typed if given.spoken else None,
+            typed=typed if given.spoken == "question" else None,
             context=question.context,
             judges=question.judges,
         )
@@ -153,13 +158,14 @@ def _track(gold: Gold, given: Input, runs: list[Run], text: bool, protocols: lis
             **per_gold.question_slices(gold),
             **(per_gold.released_slices(gold) if given.released_transcripts else {}),
         },
+        gold=gold.answers_checksum[:8],
         items=items or None,
     )
 
 
 def _table(gold: Gold, tracks: list[Track], closed_book: bool) -> Table:
     dataset, splits = gold.benchmark.dataset, gold.benchmark.splits
-    variant = [gold.split] * (len(splits) > 1) + ["closed book"] * closed_book
+    variant = [gold.split] * (len(splits) > 1) + ["closed book"] * (closed_book and not gold.input.closed_book)
     return Table(
         dataset=DataSet(**asdict(dataset)),
         split=gold.split,
@@ -168,7 +174,7 @@ def _table(gold: Gold, tracks: list[Track], closed_book: bool) -> Table:
         variant=" ".join(variant) or "with the passage",
         groups=gold.task.groups,
         turns=gold.task.turns,
-        headline=gold.split == splits[-1] and not closed_book,
+        headline=gold.split == splits[-1] and closed_book == gold.input.closed_book,
         closed_book=closed_book,
         tracks=tracks,
     )
@@ -196,8 +202,8 @@ def _score_entries(folder: Path, with_text: bool) -> Runs:
 
 def _tables(runs: Runs, with_text: bool) -> Iterator[Table]:
     """A table for each split of each data set that has an entry. Own uses of the audio follow the released inputs."""
-    used = {benchmarks.BENCHMARKS[name].dataset for name, *_ in runs}
-    registered = [benchmark for benchmark in benchmarks.BENCHMARKS.values() if benchmark.dataset in used]
+    used = {benchmarks.find(name).dataset for name, *_ in runs}
+    registered = [benchmark for benchmark in benchmarks.registry().values() if benchmark.dataset in used]
     for dataset, split in dict.fromkeys((b.dataset, split) for b in registered for split in b.splits):
         golds = [benchmarks.load(benchmark, split) for benchmark in registered if benchmark.dataset == dataset]
         inputs = [(gold, given) for gold in golds for given in gold.benchmark.input.tracks.values()]
@@ -207,7 +213,7 @@ def _tables(runs: Runs, with_text: bool) -> Iterator[Table]:
                 _track(gold, replace(given, closed_book=closed_book), found, text, protocols)
                 for gold, given in sorted(inputs, key=lambda pair: pair[1].own_audio)
                 if (found := runs[gold.benchmark.name, split, given.name, closed_book])
-                or not (given.own_audio or closed_book)
+                or (not given.own_audio and closed_book == gold.input.closed_book)
             ]
             if tracks:
                 yield _table(golds[0], tracks, closed_book)

@@ -40,8 +40,8 @@ class _Commands(click.Group):
 def cli() -> None:
     """Score spoken question answering on MeeQA and HeySQuAD.
 
-    BENCHMARK is meeqa, heysquad-human, heysquad-machine, heysquad-text, heysquad-human-full, or the path of your
-    own gold file in SQuAD or MeeQA format.
+    BENCHMARK is meeqa, heysquad-human, heysquad-machine, heysquad-text, heysquad-human-full, spoken-squad,
+    spoken-squad-wer44, spoken-squad-wer54, noiseqa-human, noiseqa-machine, or the path of your own gold file or card.
     """
 
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+SOURCE = click.Path(path_type=Path)
+"""A file, a folder of files named by id, or - for standard input."""
 FOLDER = click.Path(file_okay=False, path_type=Path)
 COUNT = click.IntRange(min=1)
 
@@ -29,7 +31,7 @@ benchmark = click.argument("benchmark")
 split = click.option("--split", default="dev", help="dev or test.")
 representation = click.option("--representation", help="MeeQA only: k1 (the default), k0, k2 or original.")
 protocol = click.option("--protocol", help="MeeQA: corrected (the default) or paper. HeySQuAD: squad or n-1.")
-ids = click.option("--ids", type=FILE, help="Only the questions whose ids this file lists.")
+ids = click.option("--ids", type=SOURCE, help="Only the questions whose ids this file lists.")
 limit = click.option(
     "--limit", type=COUNT, help="Only N questions: a fixed sample, spread over the meetings or passages."
 )
@@ -37,7 +39,7 @@ output = click.option("-o", "--output", type=FILE, required=True, help="The file
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 allow_missing = click.option("--allow-missing", is_flag=True, help="Score each missing prediction 0.")
 align = click.option("--align", is_flag=True, help="MeeQA: first move loose quotes onto the transcript.")
-transcripts = click.option("--transcripts", type=FILE, help="Your own {id: transcript} of the spoken questions.")
+transcripts = click.option("--transcripts", type=SOURCE, help="Your own {id: transcript} of the spoken questions.")
 what_was_given = together(
     click.option("--input", metavar="audio", help="The system hears the audio, and not the released transcripts."),
     click.option("--closed-book", is_flag=True, help="The system is not given the passage."),

@@ -29,7 +29,7 @@ def _json_object(context: click.Context, parameter: click.Parameter, text: str |
 @options.requests
 @click.option("--extra-body", metavar="JSON", callback=_json_object, help="More fields for each request.")
 @options.what_was_given
-@click.option("--questions", type=options.FILE, help="Answer these transcripts and not the released questions.")
+@click.option("--questions", type=options.SOURCE, help="Answer these transcripts and not the released questions.")
 @click.option("--asr", metavar="MODEL", help="First transcribe the audio with this recogniser.")
 @options.listening
 def run(**arguments: Any) -> None:
@@ -44,7 +44,7 @@ def run(**arguments: Any) -> None:
 @click.command()
 @click.argument("shards", nargs=-1, required=True, type=options.FILE)
 @options.together(options.output, options.overwrite)
-@click.option("--benchmark", metavar="FILE", help="Your own gold file, if the shards answer one.")
+@click.option("--benchmark", metavar="FILE", help="Your own gold file or card, if the shards answer one.")
 def merge(**arguments: Any) -> None:
     """Join the shards of a run or a transcription."""
     spokenqa.merge(**arguments)

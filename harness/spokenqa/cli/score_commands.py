@@ -41,6 +41,8 @@ def score(
     **arguments: Any,
 ) -> None:
     """Score a prediction file, an entry or a baseline."""
+    if predictions is None and not human and (Path(arguments["benchmark"]).is_file() or arguments["benchmark"] == "-"):
+        predictions = arguments["benchmark"]  # One file holds both.
     if human == (predictions is not None):
         raise InputError("Give either a prediction file or --human.")
     if csv and csv == html:

@@ -27,7 +27,7 @@ def transcribe(**arguments: Any) -> None:
 
 @click.command()
 @options.benchmark
-@click.argument("transcripts", required=False, type=options.FILE)
+@click.argument("transcripts", required=False, type=options.SOURCE)
 @options.together(options.split, options.ids, options.as_json)
 def wer(as_json: bool, **arguments: Any) -> None:
     """Word error rates of the released or your transcripts."""
@@ -40,7 +40,7 @@ def wer(as_json: bool, **arguments: Any) -> None:
 
 @click.command()
 @options.benchmark
-@click.argument("transcripts", required=False, type=options.FILE)
+@click.argument("transcripts", required=False, type=options.SOURCE)
 @options.together(options.output, options.split, options.ids)
 def similarity(output: Path, **arguments: Any) -> None:
     """Write each transcript's cosine with its typed question."""

@@ -1,25 +1,22 @@
 """One answer, from and to the values that a prediction file holds."""
 
-import ast
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
 
 from spokenqa.common.errors import InputError, quoted
-from spokenqa.inputs.records import MAX_SPANS, Cell, Number, clean_text
+from spokenqa.inputs.tables import MAX_SPANS
+from spokenqa.inputs.values import Cell, Number, clean_text, unprinted
 from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
 
 _ABSTENTION = re.compile(r"\W{0,5}(unanswerable|no answer)\W{0,5}", re.IGNORECASE)
-_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _SCORE = re.compile(r"\s*-?[0-9]+(?:\.[0-9]+|,[0-9]{4,})(?:[eE][-+]?[0-9]+)?\s*")
 _RANKING_KEYS = {"probability", "score", "start_logit"}
 
 
 def parse_answer(value: Any, context: str, multi_span: bool) -> Answer:
-    if isinstance(value, Cell) and value.strip()[:1] in ("[", "(", "{") and value.strip() not in context:
-        value = _printed(value)
+    value = unprinted(value, context)
     parts = value if isinstance(value, list | tuple) and not isinstance(value, Offsets | Unplaced) else [value]
     check_size(parts)
     if len(parts) > 1 and not multi_span:
@@ -30,24 +27,6 @@ def parse_answer(value: Any, context: str, multi_span: bool) -> Answer:
         if not answer[0] or (said and said[1].lower() not in context.lower()):
             return ()
     return answer
-
-
-def _printed(cell: str) -> Any:
-    """The spans that a cell holds as Python, NumPy or JSON print them, or else the cell's text."""
-    text = cell.strip()
-    with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        # NumPy puts no commas between texts, and Python would join such texts into one.
-        if re.fullmatch(r"\[[\s,]*\]|\(\s*,[\s,]*\)", _QUOTED.sub("", text)):
-            return [_joined(ast.literal_eval(part)) for part in _QUOTED.findall(text)]
-        value = ast.literal_eval(text)
-        if all(isinstance(span, dict | str) for span in value) and ":" in _QUOTED.sub("", text):
-            return value
-    return cell
-
-
-def _joined(text: str) -> str:
-    """JSON escapes an emoji as two halves."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16")
 
 
 def is_score(value: Any) -> bool:
@@ -62,7 +41,7 @@ def check_size(value: Any) -> None:
     if len(value) > MAX_SPANS:
         raise InputError(f"the answer has {len(value):,} spans, over the limit of {MAX_SPANS}.")
     first = value[0] if value and isinstance(value[0], Mapping) else {}
-    if not _RANKING_KEYS.isdisjoint(first) and (len(value) > 1 or "start" not in first):
+    if not _RANKING_KEYS.isdisjoint(first) and (len(value) > 1 or not {"start", "answer"} & first.keys()):
         raise InputError("this is an n-best file of scored candidates. Wanted: one answer for each id, {id: text}.")
 
 
@@ -78,6 +57,8 @@ def _span(value: Any, context: str) -> Span:
             return Unplaced(words)
         if "start" in value or "end" in value:
             return _offsets(value, context)
+        if "score" in value and isinstance(value.get("answer"), str):
+            return clean_text(value["answer"])
     if isinstance(value, Real) and not isinstance(value, bool):
         if value != value:
             raise InputError('the answer is NaN. Write "" for no answer; pandas makes NaN of "None" and "NA" too.')
@@ -102,7 +83,11 @@ def _offsets(value: Mapping[str, Any], context: str) -> Offsets:
 
 def _whole_number(span: Mapping[str, Any], key: str) -> int:
     value = span.get(key)
-    if isinstance(value, Number) and len(value) < 12 and (whole := value.removesuffix(".0")).lstrip("-").isdigit():
+    if (
+        isinstance(value, Number | Cell)
+        and len(value) < 12
+        and (whole := value.removesuffix(".0")).removeprefix("-").isdecimal()
+    ):
         return int(whole)
     if isinstance(value, Integral) and not isinstance(value, bool) and abs(int(value)) < 10**11:
         return int(value)

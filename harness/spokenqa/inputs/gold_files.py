@@ -1,203 +1,166 @@
-"""Gold files: SQuAD's articles of paragraphs, the Hub's row for each question, and MeeQA's row for each judge."""
+"""Questions with their answers, from any table: SQuAD's articles, the Hub's rows, MeeQA's rows or a plain sheet."""
 
-import codecs
 import re
-import zipfile
-import zlib
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise, repeat
-from pathlib import Path
-from typing import Any, Generic, TypeVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
-import msgspec
-
-from spokenqa.common.errors import InputError, quoted
-from spokenqa.common.files import MB, read_bytes
-from spokenqa.tasks.meeting import MEETING
-from spokenqa.tasks.passage import PASSAGE, passage_question
-from spokenqa.tasks.question import Question, gold_answer
+from spokenqa.common.errors import InputError, blaming, first_few, quoted, unknown
+from spokenqa.common.files import MB, fingerprint
+from spokenqa.inputs.layouts import Row
+from spokenqa.inputs.tables import Source, Wanted, read_table
+from spokenqa.inputs.values import Cell, clean_text, column_name, unprinted
+from spokenqa.tasks.meeting import MEETING, judged_labels, meeting_of
+from spokenqa.tasks.passage import PASSAGE
+from spokenqa.tasks.question import GoldAnswer, Question, gold_span
 from spokenqa.tasks.task import Task
 from spokenqa_metrics.words import MARKER
 
 MAX_GOLD = 500 * MB
+TASKS = {task.name: task for task in (PASSAGE, MEETING)}
 
-T = TypeVar("T")
+_WANTED = Wanted("gold", ("question",), wrappers=("data",), limit=MAX_GOLD)
+_ANSWER_COLUMN = re.compile(r"(?:gold_)?answers?(?:_text)?(?:_?\d+)?|gold")
 
-# A MeeQA question id is its meeting's name and then a number.
-_MEETING = re.compile(
-    r"(?P<board>.*\.pdf)|(?P<FOMC>FOMC-Transcript-\d{8})|(?P<ICSI>B[a-z]{2}\d{3})"
-    r"|(?P<AMI>(?:ES|IS|TS|IB|EN|IN)\d{4}[a-z]?)"
-)
-
-
-class _File(msgspec.Struct, Generic[T]):
-    data: list[T]
-    task: object = None
+Texts = list[tuple[str, int]]
+"""Each with where it starts in the context, or -1."""
 
 
-class _Parts(msgspec.Struct, gc=False):
-    text: list[str]
-    answer_start: list[int]
+@dataclass(frozen=True)
+class Columns:
+    """What a card says of its files' columns."""
+
+    group: str | None = None
+    slices: Sequence[str] = ()
 
 
-class _Row(msgspec.Struct, gc=False):
-    id: str
-    question: str
-    context: str
-    answers: _Parts
-    title: str = ""
-    is_impossible: bool = False
-    yes_no: bool | None = msgspec.field(default=None, name="isQuestionYesNo")
-    self_contained: bool | None = msgspec.field(default=None, name="isQuestionSelfContained")
-    comprehensible: bool | None = msgspec.field(default=None, name="isQuestionComprehensible")
-    relevant: bool | None = msgspec.field(default=None, name="isQuestionRelavent")
+def read_gold(source: Source, task: Task | None = None, columns: Columns = Columns()) -> tuple[list[Question], Task]:
+    """Without `task`, the file's own evidence decides."""
+    table = read_table(source, _WANTED)
+    with blaming(table.name):
+        if not (rows := table.rows):
+            raise InputError("it holds no questions. Wanted: rows of id, question, context and answer.")
+        for row in rows:
+            _tidy(row)
+        if "answer" in rows[0] and not any(text.strip() for row in rows for text, _ in row["texts"][0]):
+            raise InputError("its answer column is empty.")
+        if named := not task and table.header.get("task"):
+            task = TASKS.get(str(named))
+        task = task or _task_of(rows)
+        by_judge = task.per_judge_ids and "judges" not in rows[0] and _named_by_judge(rows)
+        by_question: dict[str, list[Row]] = {}
+        for row in rows:
+            by_question.setdefault(row["id"].rpartition("_")[0] if by_judge else row["id"], []).append(row)
+        return [_question(key, same, task, columns) for key, same in by_question.items()], task
 
 
-class _Answer(msgspec.Struct, gc=False):
-    text: str
-    answer_start: int = -1
+def _tidy(row: Row) -> None:
+    """Afterwards a row has `question` and `context` as text, and `texts`: one list for each judge that it holds."""
+    with blaming(f"row {quoted(row['id'])}"):
+        if not isinstance(row.get("question"), str):
+            raise InputError(f"it has no question. It has: {first_few(row, 8)}.")
+        context = row.get("context", row.get("passage", row.get("paragraph")))
+        row["question"], row["context"] = clean_text(row["question"]), "" if context is None else _text(context)
+        if "judges" in row:
+            judges = unprinted(row["judges"])
+            row["texts"] = [
+                _texts(judge, row["context"]) for judge in (judges if isinstance(judges, list) else [judges])
+            ]
+            return
+        names = ["answers"] if "answers" in row else [name for name in row if _ANSWER_COLUMN.fullmatch(name)]
+        if not names:
+            raise InputError(f"it has no answers, answer or judges. It has: {first_few(row, 8)}.")
+        texts = [text for name in names for text in _texts(row[name], row["context"], row.get("answer_start"))]
+        row["texts"] = [[] if _is_true(row.get("is_impossible")) else texts]
+        row["blank"] = texts == [("", -1)]
 
 
-class _Qa(msgspec.Struct, gc=False):
-    id: str | int
-    question: str
-    answers: list[_Answer]
-    is_impossible: bool = False
+def _text(value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise InputError(f"{quoted(value)} is not text.")
+    return clean_text(str(value))
 
 
-class _Paragraph(msgspec.Struct, gc=False):
-    context: str
-    qas: list[_Qa]
+def _is_true(value: Any) -> bool:
+    return str(value).strip().lower() in ("true", "1", "yes")
 
 
-class _Article(msgspec.Struct, gc=False):
-    paragraphs: list[_Paragraph]
+def _texts(value: Any, context: str, start: Any = None) -> Texts:
+    value, start = unprinted(value, context), unprinted(start)
+    if isinstance(value, Cell) and "answer_start" in value:
+        raise InputError(f"cannot read the answers {quoted(value)}. Save the file as JSON or Parquet.")
+    if isinstance(value, Mapping):
+        if "text" not in value:
+            raise InputError(f"{quoted(value)} has no text.")
+        return _texts(value["text"], context, value.get("answer_start"))
+    if isinstance(value, list):
+        starts = start if isinstance(start, list) and len(start) == len(value) else [None] * len(value)
+        return [text for part, at in zip(value, starts, strict=True) for text in _texts(part, context, at)]
+    at = str(start).removesuffix(".0")
+    return [] if value is None else [(_text(value), int(at) if at.isdecimal() and len(at) < 12 else -1)]
 
 
-class _Probe(msgspec.Struct, gc=False):
-    paragraphs: list[msgspec.Raw] | None = None
-
-
-def read_gold(path: Path) -> tuple[list[Question], Task]:
-    """Read a JSON file, or a zip that holds one. Its shape decides the task."""
-    data = memoryview(_unzip(path) if path.suffix.lower() == ".zip" else read_bytes(path, MAX_GOLD))
-    if bytes(data[:3]) == codecs.BOM_UTF8:
-        data = data[3:]
-    probe = _decode(data, _Probe, path)
-    if any(item.paragraphs is not None for item in probe.data):
-        questions, task = list(_passage_questions(_decode(data, _Article, path).data)), PASSAGE
-    else:
-        rows = _decode(data, _Row, path).data
-        if probe.task == MEETING.name or (probe.task != PASSAGE.name and _has_a_row_per_judge(rows, path)):
-            questions, task = _merge_judges(rows, path), MEETING
-        else:
-            questions, task = list(map(_passage_row, rows)), PASSAGE
-    check_ids(questions, path)
-    return questions, task
-
-
-def _passage_questions(articles: list[_Article]) -> Iterator[Question]:
-    for paragraph in (paragraph for article in articles for paragraph in article.paragraphs):
-        for qa in paragraph.qas:
-            answers = [(answer.text, answer.answer_start) for answer in qa.answers if not qa.is_impossible]
-            yield passage_question(str(qa.id), qa.question, paragraph.context, answers)
-
-
-def _passage_row(row: _Row) -> Question:
-    starts = chain(row.answers.answer_start, repeat(-1))
-    answers = [] if row.is_impossible else zip(row.answers.text, starts, strict=False)
-    return passage_question(row.id, row.question, row.context, answers)
-
-
-def _has_a_row_per_judge(rows: list[_Row], path: Path) -> bool:
-    """MeeQA's rows list the parts of one answer. The Hub's SQuAD rows have the same fields, and list alternatives."""
-    if any(row.yes_no is not None or MARKER.search(row.context) or MARKER.search(row.question) for row in rows):
-        return True
-    asked = {(row.id.rpartition("_")[0], row.question, row.context) for row in rows}
+def _named_by_judge(rows: list[Row]) -> bool:
+    """Whether the ids can be <question>_<judge>."""
+    asked = {(row["id"].rpartition("_")[0], row["question"], row["context"]) for row in rows}
     prefixes = {prefix for prefix, _, _ in asked}
-    if "" in prefixes or len(prefixes) < len(asked):  # The ids are not <question>_<judge>.
-        return False
-    by_judge = len(asked) < len(rows) or any(row.answers.text == [""] for row in rows)
-    if by_judge == any(_overlap(row.answers) for row in rows) and rows:
+    return "" not in prefixes and len(prefixes) == len(asked)
+
+
+def _task_of(rows: list[Row]) -> Task:
+    """MeeQA's rows list the parts of one answer. The Hub's SQuAD rows have the same fields, and list alternatives."""
+    if any(
+        "judges" in row or "isquestionyesno" in row or MARKER.search(row["context"] + row["question"]) for row in rows
+    ):
+        return MEETING
+    if not isinstance(unprinted(rows[0].get("answers")), Mapping) or not _named_by_judge(rows):
+        return PASSAGE
+    by_judge = len({row["id"].rpartition("_")[0] for row in rows}) < len(rows) or any(row["blank"] for row in rows)
+    if by_judge == any(_overlap(row["texts"][0]) for row in rows):
         raise InputError(
-            f"{path} could be in either of two formats. If a row's texts are alternative answers, as in SQuAD, add "
-            '"task": "passage" beside "data". If they are the parts of one answer, as in MeeQA, add "task": "meeting".'
+            "it could be in either of two formats. If a row's texts are alternative answers, as in SQuAD, add "
+            '"task": "passage" beside "data". If they are the parts of one answer, as in MeeQA, add "task": "meeting". '
+            "A benchmark card can say the same of any file."
         )
-    return by_judge
+    return MEETING if by_judge else PASSAGE
 
 
-def _overlap(parts: _Parts) -> bool:
-    spans = sorted(zip(parts.answer_start, parts.text, strict=False))
-    return any(start >= 0 and start + len(text) > later for (start, text), (later, _) in pairwise(spans))
+def _overlap(texts: Texts) -> bool:
+    spans = sorted((start, start + len(text)) for text, start in texts if start >= 0)
+    return any(end > later for (_, end), (later, _) in pairwise(spans))
+
+
+def _question(key: str, rows: list[Row], task: Task, columns: Columns) -> Question:
+    """Several rows of one question each add their answers."""
+    first, context = rows[0], rows[0]["context"]
+    for row in rows[1:]:
+        if (row["question"], row["context"]) != (first["question"], context) or (row["id"], row["texts"]) == (
+            first["id"],
+            first["texts"],
+        ):
+            raise InputError(f"it holds the question id {quoted(key)} twice.")
+    answers = [
+        [gold_span(context, *text) for text in texts if text[0].strip()] for row in rows for texts in row["texts"]
+    ]
+    judges: tuple[GoldAnswer, ...] = tuple(
+        map(tuple, answers) if task.multi_span else ((span,) for spans in answers for span in spans)
+    )
+    labels = judged_labels(key, rows, judges) if task.turns else {}
+    group = meeting_of(key, first) if task.turns else fingerprint(context.encode())[:12] if context.strip() else key
+    if columns.group:
+        group = _value(first, columns.group)
+    labels |= {name: _value(first, name) or "not given" for name in columns.slices}
+    return Question(key, first["question"], context, group=group, judges=judges, labels=labels)
+
+
+def _value(row: Row, column: str) -> str:
+    if column_name(column) not in row:
+        raise unknown("column", column, [name for name in row if name not in ("texts", "blank")])
+    value = row[column_name(column)]
+    return "" if value is None else " ".join(str(value).split())
 
 
 def check_ids(questions: Sequence[Question], source: object) -> None:
-    if not questions:
-        raise InputError(f"{source} holds no questions.")
-    seen = set()
-    for question in questions:
-        if question.id in seen:
-            raise InputError(f"{source} holds the question id {quoted(question.id)} twice.")
-        seen.add(question.id)
-
-
-def _unzip(path: Path) -> bytes:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            files = [i for i in archive.infolist() if not i.is_dir() and not i.filename.startswith("__MACOSX")]
-            if len(files) != 1:
-                raise InputError(f"{path} holds {len(files)} files. It should hold one JSON file.")
-            if files[0].file_size > MAX_GOLD:
-                raise InputError(f"{path} unpacks to over the limit of {MAX_GOLD // MB} MB.")
-            with archive.open(files[0]) as file:
-                return file.read(files[0].file_size)
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeDecodeError) as error:
-        raise InputError(f"Cannot unzip {path}: {error}. Replace it or, if it is in the cache, delete it.") from None
-
-
-def _decode(data: memoryview, item: type[T], path: Path) -> _File[T]:
-    shape: Any = _File
-    try:
-        file: _File[T] = msgspec.json.decode(data, type=shape[item])
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not a UTF-8 JSON gold file in SQuAD or MeeQA format: {error}.") from None
-    return file
-
-
-def _merge_judges(rows: list[_Row], path: Path) -> list[Question]:
-    by_question: dict[str, list[_Row]] = {}
-    for row in rows:
-        by_question.setdefault(row.id.rpartition("_")[0] or row.id, []).append(row)
-    return [_meeting_question(key, judged, path) for key, judged in by_question.items()]
-
-
-def _meeting_question(key: str, rows: list[_Row], path: Path) -> Question:
-    first = rows[0]
-    judges = []
-    for row in rows:
-        if row.context != first.context or row.question != first.question:
-            raise InputError(
-                f"{path}: rows {quoted(first.id)} and {quoted(row.id)} differ in question or context. "
-                "A row's id must be <question id>_<judge id>."
-            )
-        if len(row.answers.text) != len(row.answers.answer_start):
-            raise InputError(f"{path}: row {quoted(row.id)} needs one answer_start for each text.")
-        judges.append(() if row.is_impossible else gold_answer(row.context, row.answers.text, row.answers.answer_start))
-    meeting = _MEETING.match(key)
-    found = [answer for answer in judges if answer]
-    labels = {
-        "corpus": (meeting and meeting.lastgroup) or "other",
-        "yes_no": _majority([row.yes_no for row in rows]),
-        "self_contained": _majority([row.self_contained for row in rows]),
-        "comprehensible": _majority([row.comprehensible for row in rows]),
-        "relevant": _majority([row.relevant for row in rows]),
-        "multi_span": _majority([len(answer) > 1 for answer in found] or [False]),
-        "judges_agree": "yes" if len(found) in (0, len(rows)) else "no",
-    }
-    group = first.title or (meeting[0] if meeting else "")
-    return Question(key, first.question, first.context, group=group, judges=tuple(judges), labels=labels)
-
-
-def _majority(votes: Sequence[bool | None]) -> str:
-    yes, no = votes.count(True), votes.count(False)
-    return "yes" if yes > no else "no" if no > yes else "disputed" if yes else "unlabelled"
+    if len({question.id for question in questions}) < len(questions):
+        raise InputError(f"{source} holds a question id twice.")

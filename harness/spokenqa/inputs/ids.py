@@ -1,21 +1,25 @@
-"""Files that list question ids."""
+"""The question ids in any file that we read."""
 
 import os
 from collections.abc import Collection
-from pathlib import Path
 
-from spokenqa.common.files import PathLike, read_text
-from spokenqa.inputs.records import ID_COLUMNS, read_records
+from spokenqa.common.files import PathLike
+from spokenqa.inputs.layouts import ID_COLUMNS
+from spokenqa.inputs.records import ANSWER_COLUMNS, HEARD_COLUMNS, TEXT_COLUMNS
+from spokenqa.inputs.tables import Wanted, read_table
+from spokenqa.inputs.values import as_id, column_name
 
 Ids = PathLike | Collection[str]
 
+_COLUMNS = (*ID_COLUMNS, *ANSWER_COLUMNS, *HEARD_COLUMNS, *TEXT_COLUMNS, "question")
+_WANTED = Wanted("ids", _COLUMNS, wrappers=("predictions", "transcripts", "data", "ids"), lines=True)
 
-def read_ids(source: Ids) -> Collection[str]:
-    """A file has one id to a line, or is a JSON file of transcripts or predictions."""
+
+def read_ids(source: Ids) -> list[str]:
+    """From text with no header row come whole lines, since an id may hold spaces."""
     if not isinstance(source, str | os.PathLike):
-        return source
-    text = read_text(Path(source))
-    if text.lstrip().startswith("{"):
-        return [key for key, _ in read_records(source, ID_COLUMNS, "ids").pairs]
-    lines = [line.strip().strip('"') for line in text.splitlines()]
-    return [line for line in lines if line and line.lower() not in ID_COLUMNS]
+        return list(map(as_id, source))
+    table = read_table(source, _WANTED)
+    lines = [line.rstrip(",;\t").strip('"') for line in table.lines]
+    below_header = next((i + 1 for i, line in enumerate(lines[:20]) if column_name(line) in ID_COLUMNS), 0)
+    return [*filter(None, lines[below_header:]), *map(as_id, table.keyed), *(row["id"] for row in table.rows)]

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from spokenqa import benchmarks
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, first_few, quoted
+from spokenqa.inputs.ids import Ids, read_ids
 from spokenqa.inputs.records import Records
 from spokenqa.tasks.question import Question
 
@@ -26,6 +27,15 @@ def _finder(gold: Gold) -> Callable[[str], Question | None]:
         return named(key) or (named(key.rpartition("_")[0]) if gold.task.per_judge_ids else None)
 
     return find
+
+
+def select(gold: Gold, ids: Ids | None) -> Gold:
+    """The questions that a file or list names. In a line such as Kaldi's, the id is the first word."""
+    if ids is None:
+        return gold
+    find = _finder(gold.whole or gold)
+    found = {line: find(line) or find(line.split(maxsplit=1)[0] if line else "") for line in read_ids(ids)}
+    return gold.subset([question.id if question else line for line, question in found.items()])
 
 
 def match(records: Records, gold: Gold, parse: Callable[[Any, Question], T]) -> tuple[dict[str, T], int]:
@@ -53,9 +63,9 @@ def _what_fits(ids: Collection[str], tried: Gold) -> str:
     if not ids:
         return "It holds no ids at all."
     fits = []
-    for benchmark in benchmarks.BENCHMARKS.values():
-        # The Hub's split is left out, since looking would need an extra and a long download.
-        for split in benchmark.splits if benchmark.trainable or benchmark.dataset.invented else ():
+    for benchmark in benchmarks.registry().values():
+        # What would take a long download to look at is left out.
+        for split in benchmark.splits if benchmark.trainable or benchmark.dataset.invented or benchmark.card else ():
             with suppress(InputError):
                 if any(map(_finder(gold := benchmarks.load(benchmark, split)), ids)):
                     fits.append(f"{gold.benchmark.name} --split {split}")

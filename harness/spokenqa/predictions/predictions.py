@@ -58,7 +58,7 @@ class Predictions:
         if missing := self.missing:
             total = len(self.gold.questions)
             if self.unfinished:
-                remedy = f"{self.unfinished:,} replies end before their answers: allow the model more tokens. {remedy}"
+                remedy = f"{self.unfinished:,} replies end before their answers, or are failed requests. {remedy}"
             raise InputError(
                 f"{self.name}: {len(missing):,} of the {total:,} questions of {self.gold} have no prediction: "
                 f"{first_few(missing)}. {remedy}"

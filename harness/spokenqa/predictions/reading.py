@@ -1,6 +1,6 @@
 """Read a prediction file, and check that it answers what it is scored against."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -15,8 +15,11 @@ from spokenqa.common.errors import InputError, blaming, quoted
 from spokenqa.common.files import PathLike
 from spokenqa.inputs.answer_values import check_size, is_score, parse_answer
 from spokenqa.inputs.completions import Reply
-from spokenqa.inputs.records import Number, Records, Source, clean_text, read_records
-from spokenqa.predictions.matching import match
+from spokenqa.inputs.ids import Ids
+from spokenqa.inputs.records import Records, read_answers
+from spokenqa.inputs.tables import Source
+from spokenqa.inputs.values import clean_text
+from spokenqa.predictions.matching import match, select
 from spokenqa.predictions.predictions import FORMAT, Header, Predictions
 from spokenqa.predictions.replies import answers_of
 from spokenqa.predictions.transcripts import read_transcripts
@@ -24,16 +27,14 @@ from spokenqa.tasks.question import Question
 from spokenqa_metrics.answers import Answer, answer_text
 from spokenqa_metrics.replies import holds_reasoning
 
-ANSWER_COLUMNS = ("prediction_text", "prediction", "predicted_answer", "predicted")
-
 
 def read_header(records: Records) -> Header | None:
-    fields = records.header
-    if not {"format", "benchmark"} & fields.keys():
+    """None unless the file is ours. A user's own wrapper may have a format or benchmark key too."""
+    fields, version = records.header, str(records.header.get("format"))
+    if version.isdecimal() and FORMAT < int(version[:9]) < 100:
+        raise InputError(f"{records.name} has format {version}, from a later release. Upgrade spokenqa.")
+    if version != str(FORMAT) or not {"benchmark", "split", "input"} <= fields.keys():
         return None
-    if str(version := fields.get("format")) != str(FORMAT):
-        cause = f"format {version}, from a later release. Upgrade spokenqa"
-        raise InputError(f"{records.name} has {cause if isinstance(version, Number) else 'no valid format number'}.")
     try:
         return msgspec.convert({"representation": None, **fields, "format": FORMAT}, Header)
     except (msgspec.ValidationError, UnicodeError) as error:
@@ -46,7 +47,7 @@ def read_predictions(
     split: str = "dev",
     representation: str | None = None,
     *,
-    ids: Collection[str] | None = None,
+    ids: Ids | None = None,
     transcripts: Source | None = None,
     any_input: bool = False,
     replies: bool = False,
@@ -54,21 +55,20 @@ def read_predictions(
 ) -> Predictions:
     """With `any_input`, a file that answers the same questions in another form is read as what it says it is."""
     benchmark = benchmarks.find(benchmark)
-    records = read_records(source, ANSWER_COLUMNS, "predictions", name)
+    records = read_answers(source, name)
     for key, value in records.pairs:
-        if isinstance(value, list | tuple):
+        if isinstance(value, list):
             with blaming(f"{records.name}: id {quoted(key)}"):
                 check_size(value)
     header = read_header(records)
     if header:
-        named = benchmarks.BENCHMARKS.get(header.benchmark)
-        if any_input and named and named.dataset is benchmark.dataset:
-            benchmark = named
+        named = {other.name: other for other in benchmarks.same_dataset(benchmark)} if any_input else {}
+        benchmark = named.get(header.benchmark, benchmark)
         _check_fit(header, records.name, benchmark, split, representation)
         representation = header.representation
         ids = header.subset if ids is None else ids
         transcripts = header.transcripts if transcripts is None else transcripts
-    gold = benchmarks.load(benchmark, split, representation).subset(ids)
+    gold = select(benchmarks.load(benchmark, split, representation), ids)
     replies = not header and (replies or _are_replies(records))
     if header and not records.pairs:  # Every request of a run failed, or its shard was empty.
         answers, ignored, unfinished = dict[str, Answer](), 0, 0
@@ -80,7 +80,7 @@ def read_predictions(
         answers, ignored = match(records, gold, lambda value, q: parse_answer(value, q.context, gold.task.multi_span))
         unfinished = 0
         _refuse_scores(records, gold, answers)
-    given = replace(benchmark.input, closed_book=bool(header and header.closed_book))
+    given = replace(gold.input, closed_book=gold.input.closed_book or bool(header and header.closed_book))
     if given.closed_book:
         gold.require_closed_book()
     if transcripts or (header and header.input == AUDIO):
@@ -102,11 +102,13 @@ def read_predictions(
 
 def _are_replies(records: Records) -> bool:
     return records.name.endswith(".raw.json") or any(
-        isinstance(v, str) and holds_reasoning(v) for _, v in records.pairs
+        isinstance(v, Reply) or (isinstance(v, str) and holds_reasoning(v)) for _, v in records.pairs
     )
 
 
 def _reply(value: Any, question: Question) -> Reply:
+    if isinstance(value, Reply):
+        return value._replace(text=clean_text(value.text))
     if not isinstance(value, str | None):
         raise InputError(f"a reply is text, not {quoted(value)}.")
     return Reply(clean_text(value or ""))

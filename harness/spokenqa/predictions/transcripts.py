@@ -5,11 +5,11 @@ from typing import Any
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, first_few, quoted
-from spokenqa.inputs.records import REFERENCE_COLUMNS, Source, clean_text, read_records
+from spokenqa.inputs.records import read_heard
+from spokenqa.inputs.tables import Source
+from spokenqa.inputs.values import clean_text
 from spokenqa.predictions.matching import match
 from spokenqa.tasks.question import Question
-
-TRANSCRIPT_COLUMNS = (*REFERENCE_COLUMNS, "pred_text", "prediction", "hypothesis", "hyp")
 
 
 def _transcript(value: Any, question: Question) -> str:
@@ -23,7 +23,7 @@ def read_transcripts(
 ) -> dict[str, str]:
     """`required` are the ids that must have a transcript: by default, all."""
     gold.require_speech()
-    records = read_records(source, TRANSCRIPT_COLUMNS, "transcripts", name)
+    records = read_heard(source, gold.input.spoken or "question", name)
     heard = match(records, gold, _transcript)[0]
     if missing := [key for key in (gold.by_id if required is None else required) if key not in heard]:
         raise InputError(

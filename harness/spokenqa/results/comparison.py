@@ -67,10 +67,11 @@ class Comparison(Reported):
                     f"{name} was scored on other questions or by another protocol than {next(iter(results))} "
                     f"({result.signature} against {first.signature}). Choose common questions with --ids."
                 )
-            if not result.gold.same_answers(first.gold):
+            if result.gold is not first.gold and result.gold.answers_checksum != first.gold.answers_checksum:
                 raise InputError(
                     f"{name} and {next(iter(results))} were scored against different gold texts or answers "
-                    f"({result.signature} against {first.signature}). Score both against one."
+                    f"({result.signature} against {first.signature}). "
+                    f"Score both against one. {first.gold.benchmark.dataset.caveat}".strip()
                 )
             if result.grades:
                 raise InputError(f"{name} holds a grader's verdicts, which never rank. Score it without one.")

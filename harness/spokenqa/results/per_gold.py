@@ -47,20 +47,20 @@ def question_slices(gold: Gold) -> Slices:
     return gold.task.slices(gold.questions, gold.typed)
 
 
-def word_errors(gold: Gold, heard: Sequence[str]) -> WordErrors:
-    released = list(heard) == [question.question for question in gold.questions]
-    return WordErrors(gold.typed, heard, as_published=released and gold.benchmark.published_wer)
+def word_errors(gold: Gold, heard: Sequence[str]) -> WordErrors | None:
+    as_published = gold.benchmark.published_wer and list(heard) == gold.released
+    return WordErrors(said, heard, as_published) if (said := gold.said) else None
 
 
 @_per_gold
-def released_errors(gold: Gold) -> WordErrors:
-    return word_errors(gold, [question.question for question in gold.questions])
+def released_errors(gold: Gold) -> WordErrors | None:
+    return word_errors(gold, gold.released)
 
 
 @_per_gold
 def released_slices(gold: Gold) -> Slices:
-    """By how well the released transcripts match the typed questions."""
-    slices = {"wer_band": released_errors(gold).bands()}
+    """By how well the released transcripts match what was said."""
+    slices = {"wer_band": errors.bands()} if (errors := released_errors(gold)) else {}
     if table := gold.benchmark.cosines:
         cosine = {row["id"]: float(row["cosine"]) for row in csv.DictReader(table.read_text("utf-8").splitlines())}
         slices["similarity"] = similarity_slices([cosine[key] for key in gold.by_id])

@@ -114,7 +114,7 @@ class Result(Reported):
 
     @property
     def input(self) -> Input:
-        return self.predictions.input if self.predictions else self.gold.benchmark.input
+        return self.predictions.input if self.predictions else self.gold.input
 
     @cached_property
     def heard(self) -> list[str] | None:

@@ -1,5 +1,6 @@
 """The report of `spokenqa score`."""
 
+import textwrap
 from typing import TYPE_CHECKING
 
 from spokenqa.benchmarks import own
@@ -42,7 +43,7 @@ def score_report(result: "Result", slices: bool) -> Report:
     if result.unplaced:
         report.append("Unplaced answers quote text that is not in the transcript, and count as wrong.")
         report.append("Send an answer's parts as a list, or move loose quotes onto the text with --align.")
-    return [*report, result.signature]
+    return [*report, *textwrap.wrap(gold.benchmark.dataset.caveat, 110), result.signature]
 
 
 def _title(result: "Result") -> str:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.errors import InputError
 from spokenqa.results.per_gold import groups, word_errors
 from spokenqa.results.report import Report, Reported, Table, withheld_notes
 from spokenqa_metrics.formatting import with_interval
@@ -15,7 +16,8 @@ class WordErrorRates(Reported):
     """`wer_mean` averages per-question rates, as the HeySQuAD paper does. `wer_pooled` is the usual WER."""
 
     def __init__(self, gold: Gold, heard: Sequence[str], name: str) -> None:
-        errors = word_errors(gold, heard)
+        if (errors := word_errors(gold, heard)) is None:
+            raise InputError(f"{gold.benchmark.name} has no typed form to measure transcripts against.")
         self.title, self.overall = f"{gold}: {name}", errors.summarise(groups(gold))
         self.total, self.wer_mean, self.wer_pooled = self.overall.total, self.overall.wer_mean, self.overall.wer_pooled
         self.wer_mean_ci, self.wer_pooled_ci = self.overall.wer_mean_ci, self.overall.wer_pooled_ci

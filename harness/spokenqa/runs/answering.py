@@ -11,7 +11,7 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.input import Input
 from spokenqa.inputs.answer_values import parse_answer
 from spokenqa.inputs.completions import Reply
-from spokenqa.inputs.records import read_records
+from spokenqa.inputs.records import read_answers
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.predictions.reading import read_predictions
 from spokenqa.predictions.replies import answers_of
@@ -40,7 +40,7 @@ def answer(
 ) -> Run:
     """Transcripts replace the questions. What the output already holds of this same run is kept."""
     system = open_system(request, gold)
-    record, given, failures = system.record, replace(gold.benchmark.input, closed_book=request.closed_book), {}
+    record, given, failures = system.record, replace(gold.input, closed_book=request.closed_book), {}
     record.recogniser = None if heard is None else heard.record
     record.settings = msgspec.structs.replace(record.settings, closed_book=request.closed_book or None)
     if request.clips:
@@ -108,4 +108,4 @@ def _written(output: Output, blank: Predictions) -> Mapping[str, Answer]:
 
 def saved_replies(output: Path) -> dict[str, Any]:
     path = side_file(output, "raw")
-    return dict(read_records(path, (), "replies").pairs) if path.is_file() else {}
+    return dict(read_answers(path).pairs) if path.is_file() else {}

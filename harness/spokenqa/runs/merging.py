@@ -7,12 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from spokenqa.benchmarks import own
+from spokenqa import benchmarks
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import PathLike, file_checksum
-from spokenqa.inputs.records import read_records
+from spokenqa.inputs.records import read_answers
 from spokenqa.predictions.predictions import Predictions
-from spokenqa.predictions.reading import ANSWER_COLUMNS, read_header, read_predictions
+from spokenqa.predictions.reading import read_header, read_predictions
 from spokenqa.runs.outputs import side_file
 from spokenqa.runs.shards import Shard
 from spokenqa.runs.transcribing import saved_transcripts
@@ -51,11 +51,11 @@ def _given(record: RunRecord) -> object:
 
 def merge_predictions(paths: Sequence[Path], benchmark: PathLike | None = None) -> tuple[Predictions, RunRecord]:
     shards, record = _merged_record(paths)
-    header = read_header(read_records(paths[0], ANSWER_COLUMNS, "predictions"))
+    header = read_header(read_answers(paths[0]))
     if header is None:
         raise InputError(f"{paths[0]} was not written by spokenqa run.")
-    if header.benchmark.startswith(own.PREFIX) and not benchmark:
-        raise InputError("These shards answer a gold file of your own. Name it with --benchmark.")
+    if header.benchmark not in benchmarks.registry() and not benchmark:
+        raise InputError("These shards answer a gold file or card of your own. Name it with --benchmark.")
     parts = [read_predictions(p, benchmark or header.benchmark, header.split, header.representation) for p in paths]
     for part, shard in zip(parts, shards, strict=True):
         if wrong := set(shard.take(list(part.gold.by_id))) ^ set(part.answers):

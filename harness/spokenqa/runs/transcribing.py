@@ -6,9 +6,8 @@ from pathlib import Path
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import require
 from spokenqa.common.files import PathLike
-from spokenqa.inputs.records import read_records
+from spokenqa.inputs.records import read_heard
 from spokenqa.predictions.predictions import encode_table
-from spokenqa.predictions.transcripts import TRANSCRIPT_COLUMNS
 from spokenqa.runs.outputs import Output, describe_part
 from spokenqa.runs.resuming import resumed
 from spokenqa.runs.shards import Shard
@@ -51,4 +50,4 @@ class Transcription:
 
 
 def saved_transcripts(path: Path) -> dict[str, str]:
-    return dict(read_records(path, TRANSCRIPT_COLUMNS, "transcripts").pairs)
+    return dict(read_heard(path).pairs)

@@ -36,7 +36,7 @@ class Baseline:
 
 def baseline_predictions(name: str, gold: Gold) -> Predictions:
     rule = Baseline(name, gold).rule
-    return Predictions(gold, {q.id: rule(q) for q in gold.questions}, gold.benchmark.input, name=name)
+    return Predictions(gold, {q.id: rule(q) for q in gold.questions}, gold.input, name=name)
 
 
 def open_baseline(request: Request, gold: Gold) -> Baseline | None:

@@ -1,34 +1,74 @@
 """Questions asked in meetings. An answer is any number of spans of the transcript, scored by word position."""
 
-from spokenqa.tasks.question import Question
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from typing import Any
+
+from spokenqa.tasks.question import GoldAnswer, Question
 from spokenqa.tasks.task import Task
 from spokenqa_metrics.answers import Answer, Offsets, Span
 from spokenqa_metrics.meeting import Corrected, Paper
-from spokenqa_metrics.words import MARKER, Transcript
+from spokenqa_metrics.words import MARKER, Marker, Transcript
+
+# A MeeQA question id is its meeting's name and then a number.
+_MEETING = re.compile(
+    r"(?P<board>.*\.pdf)|(?P<FOMC>FOMC-Transcript-\d{8})|(?P<ICSI>B[a-z]{2}\d{3})"
+    r"|(?P<AMI>(?:ES|IS|TS|IB|EN|IN)\d{4}[a-z]?)"
+)
+_VOTES = {
+    "yes_no": "isquestionyesno",
+    "self_contained": "isquestionselfcontained",
+    "comprehensible": "isquestioncomprehensible",
+    "relevant": "isquestionrelavent",
+}
 
 
-def first_utterance(question: Question) -> Answer:
-    marker = MARKER.search(question.context, 1)
-    return (Offsets(0, len(question.context[: marker.start() if marker else None].rstrip())),)
+def meeting_of(key: str, row: Mapping[str, Any]) -> str:
+    """Empty if neither the row nor the id says."""
+    found = _MEETING.match(key)
+    return str(row.get("meeting") or row.get("title") or row.get("group") or (found[0] if found else ""))
 
 
-def next_speaker(question: Question) -> Answer:
+def judged_labels(key: str, rows: Sequence[Mapping[str, Any]], judges: Sequence[GoldAnswer]) -> dict[str, str]:
+    meeting, found = _MEETING.match(key), [answer for answer in judges if answer]
+    return {
+        "corpus": (meeting and meeting.lastgroup) or "other",
+        **{label: _majority([row.get(column) for row in rows]) for label, column in _VOTES.items()},
+        "multi_span": _majority([len(answer) > 1 for answer in found] or [False]),
+        "judges_agree": "yes" if len(found) in (0, len(judges)) else "no",
+    }
+
+
+def _majority(votes: Sequence[object]) -> str:
+    said = [str(vote).lower() for vote in votes]
+    yes, no = said.count("true"), said.count("false")
+    return "yes" if yes > no else "no" if no > yes else "disputed" if yes else "unlabelled"
+
+
+def _first_utterance(marker: Marker, question: Question) -> Answer:
+    context, opening = question.context, marker.match(question.context)
+    second = marker.search(context, opening.end() if opening else 0)
+    return (Offsets(0, len(context[: second.start() if second else None].rstrip())),)
+
+
+def _next_speaker(marker: Marker, question: Question) -> Answer:
     """The next speaker's turn, and no answer if the asker keeps talking. A turn may have a marker on each sentence."""
-    context, askers = question.context, MARKER.findall(question.question)
-    opening = MARKER.match(context)
+    context, askers = question.context, [found[0] for found in marker.finditer(question.question)]
+    opening = marker.match(context)
     if not opening or (askers and _speaker(opening[0]) == _speaker(askers[-1])):
         return ()
-    others = (marker.start() for marker in MARKER.finditer(context) if _speaker(marker[0]) != _speaker(opening[0]))
+    others = (found.start() for found in marker.finditer(context) if _speaker(found[0]) != _speaker(opening[0]))
     return (Offsets(0, len(context[: next(others, None)].rstrip())),)
 
 
-def _speaker(marker: str) -> str:
-    return marker.rpartition("_")[2]
+def _speaker(marker: str) -> list[str]:
+    return marker.casefold().split()
 
 
-def _as_offsets(answer: Answer, context: str, target: str) -> Answer:
+def _as_offsets(marker: Marker, answer: Answer, context: str, target: str) -> Answer:
     """Every representation has the same words in the same order, so word positions carry over."""
-    source = Transcript(context)
+    source = Transcript(context, marker)
     placed = source.place(answer)
     if context == target:
         return placed
@@ -37,40 +77,49 @@ def _as_offsets(answer: Answer, context: str, target: str) -> Answer:
         if not isinstance(span, Offsets):
             spans.append(span)
         elif words := source.covered(span):
-            spans.append(Transcript(target).offsets(words))
+            spans.append(Transcript(target, marker).offsets(words))
     return tuple(spans)
 
 
-def _align(context: str, answer: Answer) -> Answer:
+def _align(marker: Marker, context: str, answer: Answer) -> Answer:
     from spokenqa_metrics.alignment import align
 
-    return align(context, answer)
+    return align(context, answer, marker)
 
 
-def _quote(context: str, text: str) -> Answer:
+def _quote(marker: Marker, context: str, text: str) -> Answer:
     from spokenqa_metrics.alignment import find_quote
 
-    return find_quote(context, text)
+    return find_quote(context, text, marker)
 
 
-MEETING = Task(
-    name="meeting",
-    groups="meetings",
-    protocols={"corrected": Corrected, "paper": Paper},
-    reported_protocols=("corrected", "paper"),
-    judges_abstain=True,
-    gold_copy_share=0.85,
-    multi_span=True,
-    per_judge_ids=True,
-    turns=True,
-    store=_as_offsets,
-    align=_align,
-    quote=_quote,
-    baselines={"first-utterance": first_utterance, "next-speaker": next_speaker},
-    abstaining_prompt="meeting-1",
-    max_answer_tokens=200,
-    windows="first",
-    loss="fhl",
-    targets=lambda question: question.judges,
-    tuned_lengths=(50, 100, 200, 250),  # The paper tries the last two.
-)
+@cache
+def meeting_task(marker: Marker) -> Task:
+    """For transcripts in which this marks a change of speaker."""
+    return Task(
+        name="meeting",
+        groups="meetings",
+        protocols={"corrected": type("Corrected", (Corrected,), {"marker": marker}), "paper": Paper},
+        reported_protocols=("corrected", "paper"),
+        judges_abstain=True,
+        gold_copy_share=0.85,
+        multi_span=True,
+        per_judge_ids=True,
+        turns=marker,
+        store=partial(_as_offsets, marker),
+        align=partial(_align, marker),
+        quote=partial(_quote, marker),
+        baselines={
+            "first-utterance": partial(_first_utterance, marker),
+            "next-speaker": partial(_next_speaker, marker),
+        },
+        abstaining_prompt="meeting-1",
+        max_answer_tokens=200,
+        windows="first",
+        loss="fhl",
+        targets=lambda question: question.judges,
+        tuned_lengths=(50, 100, 200, 250),  # The paper tries the last two.
+    )
+
+
+MEETING = meeting_task(MARKER)

@@ -1,11 +1,12 @@
 """Questions about a passage, as in SQuAD. An answer is one span, scored as a bag of words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from spokenqa.common.files import fingerprint
 from spokenqa.tasks.question import Question, gold_span
-from spokenqa.tasks.task import Task
+from spokenqa.tasks.task import Task, label_slices
 from spokenqa_metrics.scorer import CORRECT
+from spokenqa_metrics.scores import Slices
 from spokenqa_metrics.squad import Squad, SquadLeaveOneOut
 from spokenqa_metrics.transcription import question_types
 
@@ -15,12 +16,17 @@ def passage_question(key: str, question: str, context: str, answers: Iterable[tu
     return Question(key, question, context, group=fingerprint(context.encode())[:12], judges=judges)
 
 
+def _slices(questions: Sequence[Question], typed: Sequence[str]) -> Slices:
+    """By the typed question's type, so that slices pair across inputs."""
+    return {"question_type": question_types(typed), **label_slices(questions, typed)}
+
+
 PASSAGE = Task(
     name="passage",
     groups="passages",
     protocols={"squad": Squad, "n-1": SquadLeaveOneOut},
     protocol_aliases={"corrected": "squad", "paper": "squad"},  # The HeySQuAD paper uses SQuAD's metric unchanged.
-    slices=lambda questions, typed: {"question_type": question_types(typed)},  # So that slices pair across inputs.
+    slices=_slices,
     human_title="Human (typed, n-1)",
     closed_book_prompt="closed-book-1",
     closed_book_metric=CORRECT,  # With the passage, copying it would be right on about half of the questions.

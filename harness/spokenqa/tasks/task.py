@@ -1,5 +1,6 @@
 """What a task decides. The rest of the harness reads these fields, and never asks which task it has."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -15,7 +16,9 @@ _PLAIN = {**_PLAIN_QUOTES, **str.maketrans("‐‑–—\u00a0\u202f", "----  ")
 
 
 def label_slices(questions: Sequence[Question], typed: Sequence[str]) -> Slices:
-    return {name: slice_masks([q.labels[name] for q in questions], ("yes", "no")) for name in questions[0].labels}
+    """A label that no question has a value for is no slice."""
+    slices = {name: slice_masks([q.labels[name] for q in questions], ("yes", "no")) for name in questions[0].labels}
+    return {name: masks for name, masks in slices.items() if set(masks) - {"unlabelled", "other"}}
 
 
 def as_written(context: str, text: str) -> Answer:
@@ -57,8 +60,8 @@ class Task:
     multi_span: bool = False
     per_judge_ids: bool = False
     """Whether `<question id>_<judge>` also names a question."""
-    turns: bool = False
-    """Whether texts are speaker turns, in which the question proper ends what leads up to it."""
+    turns: re.Pattern[str] | None = None
+    """What marks a speaker, where texts are turns. The question proper then ends what leads up to it."""
     store: Callable[[Answer, str, str], Answer] = lambda answer, context, target: locate(target, answer)
     """An answer to a context, as an entry stores it for the same context in a target representation."""
     align: Callable[[str, Answer], Answer] | None = None

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from spokenqa import benchmarks
+from spokenqa.benchmarks import own
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
@@ -33,7 +34,7 @@ def _is_test(benchmark: Benchmark, split: str) -> bool:
 
 def _source(name: PathLike, split: str, representation: str | None) -> Gold:
     benchmark = benchmarks.find(name)
-    if benchmark.name not in benchmarks.BENCHMARKS:
+    if benchmark.name.startswith(own.PREFIX):
         return benchmarks.load(benchmark)
     if split == "train":
         return benchmarks.load_train(benchmark, representation)
@@ -47,8 +48,8 @@ def _unit(question: Question) -> str:
 
 
 def _public_splits(benchmark: Benchmark) -> Iterator[Gold]:
-    for other in benchmarks.BENCHMARKS.values():
-        for split in other.splits if other.task is benchmark.task and not other.dataset.invented else ():
+    for other in benchmarks.registry().values():
+        for split in other.splits if other.task.name == benchmark.task.name and not other.dataset.invented else ():
             if other.at_hand():
                 yield benchmarks.load(other, split)
             else:
@@ -83,7 +84,7 @@ def gather(
     """`stages` are trained in turn, and the sets within one are mixed."""
     sets = [[_source(name, split, representation) for name in stage] for stage in stages]
     everything = [gold for stage in sets for gold in stage]
-    if odd := [gold for gold in everything if gold.task is not benchmark.task]:
+    if odd := [gold for gold in everything if gold.task.name != benchmark.task.name]:
         raise InputError(f"{odd[0].benchmark.dataset.title} is not in the format of {benchmark.name}.")
     # Transcripts replace the questions of the last set named.
     last = everything[-1].questions
@@ -113,7 +114,7 @@ def gather(
         raise InputError(f"No {benchmark.task.groups} are left to train on. Lower --holdout, or give more data.")
 
     def title(gold: Gold) -> str:
-        return str(gold) if gold.benchmark.name in benchmarks.BENCHMARKS else gold.benchmark.dataset.title
+        return gold.benchmark.dataset.title if gold.benchmark.name.startswith(own.PREFIX) else str(gold)
 
     description = ", then ".join(" and ".join(map(title, stage)) for stage in sets)
     return Data(

@@ -7,7 +7,6 @@
   const part = (id) => document.getElementById(id);
   const PAGE = 12;
   const RIGHT = 50;
-  const MARKER = /&\s+SPEAKER_(\d+):/gi;
   const ONE = { "": ["Anyone", () => true], a: ["A is right", (a) => a], "not-a": ["A is wrong", (a) => !a] };
   const TWO = {
     ...ONE,
@@ -21,7 +20,7 @@
   function marked(text, turns, judges = [], systems = []) {
     const covers = (answer, at) => (answer ?? []).some((span) => Array.isArray(span) && span[0] <= at && at < span[1]);
     const edges = [...judges, ...systems].flat().filter(Array.isArray).flat();
-    const markers = turns ? [...text.matchAll(MARKER)] : [];
+    const markers = turns ? [...text.matchAll(new RegExp(turns, "gu"))] : [];
     return [null, ...markers].map((marker, i) => {
       const [from, to] = [marker ? marker.index + marker[0].length : 0, markers[i]?.index ?? text.length];
       const cuts = [...new Set([from, to, ...edges.filter((at) => from < at && at < to)])].sort((a, b) => a - b);
@@ -36,10 +35,10 @@
     });
   }
 
-  function quoted(context, answer) {
+  function quoted(context, answer, turns) {
     if (!answer?.length) return element("em", {}, answer ? "no answer" : "no prediction");
     const spans = answer.map((span) => (Array.isArray(span) ? context.slice(...span) : `${span} (not in the text)`));
-    return spans.join(" … ").replace(MARKER, " ");
+    return spans.join(" … ").replace(turns ? new RegExp(turns, "gu") : /$^/, " ");
   }
 
   const fact = (name, value, style) => [element("dt", {}, element("span", { class: style }, name)), element("dd", { tabindex: "0" }, value)];
@@ -59,8 +58,8 @@
       element("p", { class: "quiet" }, id),
       asked,
       element("dl", { class: "facts" },
-        item.judges.length ? item.judges.map((answer, i) => fact(`Judge ${i + 1}`, quoted(item.context, answer), "gold")) : fact("Judges", quoted("", [])),
-        systems.map(({ name, answer, score }, s) => fact(`${name}, ${board.metrics[0]} ${score.toFixed(0)}`, quoted(item.context, answer), `by-${"ab"[s]}`))),
+        item.judges.length ? item.judges.map((answer, i) => fact(`Judge ${i + 1}`, quoted(item.context, answer, board.turns), "gold")) : fact("Judges", quoted("", [])),
+        systems.map(({ name, answer, score }, s) => fact(`${name}, ${board.metrics[0]} ${score.toFixed(0)}`, quoted(item.context, answer, board.turns), `by-${"ab"[s]}`))),
       element("div", { class: "context", tabindex: "0", role: "group", "aria-label": "Context" },
         marked(item.context, board.turns, item.judges, systems.map((system) => system.answer))),
     ];

@@ -65,6 +65,10 @@
     ]);
     if (stale()) return;
 
+    if (runA.track.gold !== runB.track.gold) {
+      document.getElementById("result").replaceChildren();
+      throw new Error("These two inputs have different gold answers, so their scores do not compare.");
+    }
     const gaps = a.map((scores, m) => difference(scores.map((value, i) => value - b[m][i]), groups));
     status.textContent = verdict(gaps[0], runA, runB, board);
     if (runA.track !== runB.track) status.append(" They had different inputs.");

@@ -7,8 +7,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from spokenqa import benchmarks
 from spokenqa.board import git, schema
-from spokenqa.board.checking import MAX_FILES, Review, add_ranks, find_faults, too_many_files
+from spokenqa.board.checking import MAX_FILES, Review, add_ranks, find_faults, gold_faults, too_many_files
 from spokenqa.board.ci import github, matrix
 from spokenqa.board.review_report import review_markdown
 from spokenqa.common.errors import InputError, first_few
@@ -46,20 +47,22 @@ def _checked(repository: Path, number: int, commit: str) -> Iterator[CheckedPull
                     (folder / parent).rmdir()
         unread = list(git.extract(base, commit, inside, folder))
         review = find_faults(folder, touched, base)
-        review.faults[:0] = unread
+        review.faults[:0] = [*unread, *gold_faults(paths, review)]
         yield CheckedPull(folder, review, warnings)
 
 
 def _warnings(outside: list[str], touched: list[str], base: Path) -> list[str]:
     workflows = [path for path in outside if path.startswith((".github/", ".ci/"))]
     scorer = [path for path in outside if path.startswith(("metrics/", "harness/", "leaderboard/"))]
+    cards = [path for path in outside if path.startswith(f"{benchmarks.CARDS}/")]
     groups = {
         "a workflow": workflows,
         "the scorer or the site's code, which was not used here": scorer,
+        "a benchmark, which was not used here": cards,
         "an entry that is already on the board": [
             slug for slug in touched if git.is_plain_path(slug) and (base / slug[:100]).exists()
         ],
-        "other files": sorted({*outside} - {*workflows, *scorer}),
+        "other files": sorted({*outside} - {*workflows, *scorer, *cards}),
     }
     return [f"It changes {what}: {first_few(paths)}" for what, paths in groups.items() if paths]
 

@@ -27,7 +27,11 @@ def _sources(gold: Gold) -> Iterator[Gold]:
             yield benchmarks.load_train(benchmark, gold.representation)
     if gold.whole:
         yield gold.whole
-    invented = (other for other in benchmarks.BENCHMARKS.values() if other.dataset.invented and other.task is gold.task)
+    invented = (
+        other
+        for other in benchmarks.BENCHMARKS.values()
+        if other.dataset.invented and other.task.name == gold.task.name
+    )
     yield from map(benchmarks.load, invented)
 
 

@@ -54,7 +54,7 @@ class Windower:
             raise InputError(f"This model reads at most {limit} tokens. Lower --max-tokens.")
         self.windows = settings.windows or task.windows
         self.overlap = OVERLAP if settings.overlap is None else settings.overlap
-        self._keep_end = task.turns
+        self._keep_end = bool(task.turns)
         self._typed = "token_type_ids" in tokenizer.model_input_names
         self._pad, self._cls = tokenizer.pad_token_id or 0, tokenizer.cls_token_id
         self._backend = tokenizer.backend_tokenizer

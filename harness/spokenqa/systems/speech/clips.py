@@ -1,16 +1,19 @@
 """Where each question's audio comes from: a folder of the user's, or the Hub."""
 
+import shlex
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spokenqa.benchmarks.gold import Gold
+from spokenqa.benchmarks.hub import HubData
 from spokenqa.benchmarks.input import RELEASED_CLIPS
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import PathLike, file_checksum, fingerprint
 
-SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
+SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus")
+_UNREAD = (".m4a", ".aac", ".mp4", ".webm", ".wma", ".amr")
 
 Clip = tuple[str, Path | bytes]
 
@@ -26,23 +29,35 @@ class Clips:
 
 def find_clips(gold: Gold, folder: PathLike | None) -> tuple[Gold, Clips]:
     """Also returns the questions that have clips."""
-    gold.require_speech()
+    gold.require_speech(to_run=True)
+    own = gold.benchmark.audio if isinstance(gold.benchmark.audio, Path) else None
+    folder = folder or own
     clips = from_folder(Path(folder), gold) if folder else from_hub(gold)
+    if own and folder and Path(folder).resolve() == own.resolve():
+        clips = replace(clips, checksum=RELEASED_CLIPS)
     if absent := len(gold.questions) - len(clips.ids):
         note(f"{absent:,} questions have no clip in {folder}. The output is a subset, of {len(clips.ids):,}.")
     return gold.subset(clips.ids), clips
 
 
 def from_folder(folder: Path, gold: Gold) -> Clips:
-    """Files named `<question id>.wav`, `.flac`, `.mp3` or `.ogg`."""
+    """Files named `<question id>.wav`, `.flac`, `.mp3` or `.ogg`, at any depth."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder.")
     wanted = {key.casefold(): key for key in gold.by_id}
     paths: dict[str, Path] = {}
-    for path in sorted(folder.iterdir()):
+    unread = {}
+    for path in sorted(folder.rglob("[!.]*")):
         key = path.stem if path.stem in gold.by_id else wanted.get(path.stem.casefold())
         if key and path.suffix.lower() in SUFFIXES and paths.setdefault(key, path) != path:
             raise InputError(f"{paths[key]} and {path} are both clips of one question. Keep one.")
+        if key and path.suffix.lower() in _UNREAD:
+            unread[key] = path
+    for path in (unread[key] for key in unread if key not in paths):
+        command = shlex.join(["ffmpeg", "-i", str(path), str(path.with_suffix(".wav"))])
+        raise InputError(
+            f"{path} is {path.suffix} audio, which spokenqa does not read. Convert each such clip: {command}"
+        )
     if not paths:
         example = gold.questions[0].id
         raise InputError(f"{folder} has no clip of {gold}. Name each after its question, as in {example}.wav.")
@@ -56,7 +71,7 @@ def suffix_of(content: bytes) -> str:
 
 
 def from_hub(gold: Gold) -> Clips:
-    if (data := gold.benchmark.audio) is None:
+    if not isinstance(data := gold.benchmark.audio, HubData):
         raise InputError(f"{gold.benchmark.name} has no audio on the Hub. Give a folder of clips with --audio.")
     if data.has_ids:
         columns, keys = ["id"], {question.id: _key(question.id) for question in gold.questions}

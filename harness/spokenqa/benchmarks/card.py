@@ -1,0 +1,183 @@
+"""A card is a short YAML file that makes benchmarks of someone's files. It is data, and runs no code."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import yaml
+from msgspec import Meta
+
+from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile
+from spokenqa.benchmarks.cache import cached_questions
+from spokenqa.benchmarks.download import Repository, data_folder
+from spokenqa.benchmarks.input import MEETING_TRANSCRIPT, TYPED, Input
+from spokenqa.common.errors import InputError, blaming, first_few, printable, unknown
+from spokenqa.common.files import file_checksum, fingerprint, read_text
+from spokenqa.common.plain_yaml import PlainLoader
+from spokenqa.inputs.gold_files import TASKS, Columns, read_gold
+from spokenqa.tasks.meeting import meeting_task
+from spokenqa.tasks.task import Task
+
+SHIPPED = Path(__file__).with_name("cards")
+_MAX_CARD = 64_000
+
+_NAME = r"^[a-z0-9][a-z0-9-]{0,39}$(?!\n)"
+Name = Annotated[str, Meta(pattern=_NAME)]
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    path: str
+    sha256: str | None = None
+
+
+class _Condition(msgspec.Struct, forbid_unknown_fields=True):
+    """One form of the questions: as typed, if it is called that, and otherwise as transcribed."""
+
+    files: Annotated[dict[Name, _File | str], Meta(min_length=1)]
+    audio: str | None = None
+    name: Name | None = None
+
+
+class _Card(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    format: Literal[1]
+    name: Name
+    task: str
+    title: str = ""
+    about: str = ""
+    caveat: str = ""
+    licence: str = ""
+    credit: str = ""
+    citation: str = ""
+    publish_text: bool = False
+    files: dict[Name, _File | str] = {}
+    audio: str | None = None
+    conditions: dict[Name, _Condition] = {}
+    spoken: Literal["question", "passage"] = "question"
+    group: Annotated[str, Meta(pattern=r"^[\w -]{1,40}$(?!\n)")] | None = None
+    slices: list[str] = []
+    speaker_marker: str | None = None
+    questions_from: Name | None = None
+    github: Annotated[str, Meta(pattern=r"^[\w-]+/\w[\w.-]*@[0-9a-f]{40}$")] | None = None
+    secondary: bool = False
+
+
+def read_card(path: Path, pinned: bool = False) -> list[Benchmark]:
+    """A benchmark for each condition. With `pinned`, as on a board, every file needs its checksum."""
+    with blaming(str(path)):
+        return _benchmarks(path.resolve(), read_text(path, _MAX_CARD, name="the card"), pinned)
+
+
+@lru_cache(maxsize=64)
+def _benchmarks(path: Path, text: str, pinned: bool) -> list[Benchmark]:
+    try:
+        fields = msgspec.convert(yaml.load(text, PlainLoader), dict[str, Any])
+        fields = {name.lower(): value for name, value in fields.items() if value != ""}
+        if not re.search(_NAME, str(fields.get("name", ""))):
+            raise InputError("not a benchmark card: its name must be up to 40 small letters, digits and dashes.")
+        card = msgspec.convert(fields, _Card, strict=False)
+    except (yaml.YAMLError, msgspec.ValidationError, RecursionError, UnicodeError) as error:
+        raise InputError(f"not a benchmark card: {printable(' '.join(str(error).split()), 200)}") from None
+    if bool(card.files) == bool(card.conditions) or (card.audio and card.conditions):
+        raise InputError("give either files and audio, or conditions that each have theirs.")
+    conditions = card.conditions or {"typed": _Condition(card.files, card.audio, name=card.name)}
+    first, task = next(iter(conditions.values())), _task(card)
+    splits = [split for split in first.files if split != "train"]
+    if not splits or any(set(condition.files) - {"train"} != set(splits) for condition in conditions.values()):
+        raise InputError("every condition needs a file for each of the same splits, and one must not be train.")
+    dataset = Dataset(
+        key=card.name,
+        title=card.title or card.name,
+        about=card.about,
+        credit=" ".join(filter(None, [card.credit, card.licence and f"Licence: {card.licence}."])),
+        citation=card.citation.strip(),
+        open_text=card.publish_text,
+        caveat=card.caveat,
+        secondary=card.secondary,
+    )
+    reader = _Reader(path, card, task, first, pinned)
+    return [
+        Benchmark(
+            name=condition.name or f"{card.name}-{key}",
+            dataset=dataset,
+            task=task,
+            read=partial(reader.read, condition),
+            input=_input(key, condition, card, task),
+            splits=splits,
+            split_aliases={name: splits[0] for name in ("dev", "test") if name not in splits and len(splits) == 1},
+            trainable="train" in condition.files,
+            typed=partial(reader.read, conditions["typed"]) if key != "typed" and "typed" in conditions else None,
+            family=card.questions_from,
+            at_hand=reader.at_hand,
+            audio=path.parent / condition.audio if condition.audio else None,
+            card=None if path.parent == SHIPPED.resolve() else path,
+        )
+        for key, condition in conditions.items()
+    ]
+
+
+def _task(card: _Card) -> Task:
+    if card.task not in TASKS:
+        raise unknown("task", card.task, TASKS)
+    task = TASKS[card.task] if card.speaker_marker is None else _with_marker(card)
+    return replace(task, groups=f"{card.group} groups") if card.group else task
+
+
+def _with_marker(card: _Card) -> Task:
+    before, slot, after = str(card.speaker_marker).strip().partition("{speaker}")
+    if not TASKS[card.task].turns or not slot or not (before or after):
+        raise InputError('speaker_marker is for meetings, and looks like "[{speaker}]" or "{speaker}:".')
+    # With nothing before it, a speaker's name is told from other words by its capital.
+    name = r"\w[\w.' -]{0,39}?" if before and after else r"\w+" if before else r"(?<!\S)[A-Z]\w{0,39}"
+    return meeting_task(re.compile(f"{re.escape(before)}({name}){re.escape(after)}"))
+
+
+def _input(key: str, condition: _Condition, card: _Card, task: Task) -> Input:
+    if task.turns:
+        return MEETING_TRANSCRIPT if key == "typed" else Input(name=f"{key}-transcripts")
+    spoken: Literal["question", "context"] = "question" if card.spoken == "question" else "context"
+    if key == "typed":
+        return Input(name=TYPED.name, spoken=spoken, speaker="the" if condition.audio else None)
+    return Input(name=f"{key}-transcripts", spoken=spoken, speaker=key)
+
+
+class _Reader:
+    def __init__(self, path: Path, card: _Card, task: Task, first: _Condition, pinned: bool) -> None:
+        self.path, self.card, self.task, self.first, self.pinned = path, card, task, first, pinned
+        self.repository = Repository(*re.split("[/@]", card.github)) if card.github else None
+
+    def at_hand(self) -> bool:
+        local = data_folder()
+        return not (self.repository and local) or (local / self.repository.name).is_dir()
+
+    def _file(self, condition: _Condition, split: str) -> SplitFile:
+        file = _File(entry) if isinstance(entry := condition.files[split], str) else entry
+        if self.repository and (".." in Path(file.path).parts or Path(file.path).is_absolute()):
+            raise InputError(f"{self.path}: {printable(file.path)} is not a path inside the repository.")
+        path = self.repository.fetch(file.path, file.sha256) if self.repository else self.path.parent / file.path
+        if not path.is_file():
+            raise InputError(f"{self.path} names {printable(file.path)}, and there is no such file beside it.")
+        checksum = file_checksum(path)
+        if file.sha256 not in (None, checksum) or (self.pinned and not file.sha256):
+            problem = "does not match its checksum" if file.sha256 else "needs its checksum on a board"
+            raise InputError(
+                f"{self.path}: {printable(file.path)} {problem}. If it is the right file, write: "
+                f"{split}: {{path: {printable(file.path)}, sha256: {checksum}}}"
+            )
+        card, columns = self.card, Columns(self.card.group, self.card.slices)
+        key = fingerprint([checksum, card.task, card.speaker_marker, card.group, card.slices])
+        return SplitFile(cached_questions(key, lambda: read_gold(path, self.task, columns)[0]), key)
+
+    def read(self, condition: _Condition, split: str, representation: str | None) -> SplitFile:
+        """Every condition has the first one's questions, in its order and groups, so that their scores pair."""
+        own = self._file(condition, split)
+        if condition is self.first or split not in self.first.files:
+            return own
+        model, by_id = self._file(self.first, split).questions, {question.id: question for question in own.questions}
+        if odd := by_id.keys() ^ {question.id for question in model}:
+            raise InputError(
+                f"{self.path}: its conditions do not have the same ids in {split}: {first_few(sorted(odd))}."
+            )
+        return SplitFile([msgspec.structs.replace(by_id[q.id], group=q.group) for q in model], own.checksum)

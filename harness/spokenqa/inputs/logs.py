@@ -1,0 +1,67 @@
+"""The replies in other tools' logs: lm-evaluation-harness's samples, Inspect's JSON, and OpenAI's batch output."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from spokenqa.common.errors import InputError
+from spokenqa.inputs.completions import Reply, completion_reply
+
+_NO_REPLY = Reply("", cut=True)
+"""A request that failed has no answer, and is not an abstention."""
+
+
+def log_replies(data: Any) -> list[tuple[Any, Reply]] | None:
+    """Each question's id with its reply, or None if this is no such log."""
+    records = [data] if isinstance(data, Mapping) else data
+    first = records[0] if isinstance(records, list) and records and isinstance(records[0], Mapping) else {}
+    try:
+        if "doc" in first and "resps" in first:
+            return list(_lm_eval(records))
+        if "eval" in first and "plan" in first:
+            return list(_inspect(first["samples"]))
+        if "custom_id" in first:
+            return [(record["custom_id"], _batch_reply(record["response"])) for record in records]
+    except (LookupError, TypeError, AttributeError) as error:
+        raise InputError(f"this looks like a tool's log of replies, but lacks a part of one: {error}.") from None
+    return None
+
+
+def _own_id(fields: Mapping[str, Any]) -> Any:
+    return next((fields[name] for name in ("question_id", "id", "qid") if name in fields), None)
+
+
+def _lm_eval(samples: list[Any]) -> Iterator[tuple[Any, Reply]]:
+    """With several filters each document is logged once for each, and only the raw reply is the same."""
+    filtered = len({sample.get("filter") for sample in samples}) == 1
+    for sample in samples:
+        text = sample["filtered_resps"][0] if filtered else sample["resps"][0][0]
+        if (key := _own_id(sample["doc"])) is None:
+            raise InputError(
+                "its documents have no id, and doc_id is only a row number. Keep the id in the task's data."
+            )
+        if not isinstance(text, str):
+            raise InputError("it logs likelihoods, not replies. Use a task whose output_type is generate_until.")
+        yield key, Reply(text)
+
+
+def _inspect(samples: list[Any]) -> Iterator[tuple[Any, Reply]]:
+    if len({sample["epoch"] for sample in samples}) > 1:
+        raise InputError("it holds several epochs, and so several replies to a question. Log one.")
+    for sample in samples:
+        key, choices = _own_id(sample.get("metadata") or {}), sample["output"].get("choices")
+        if key is None and [str(other["id"]) for other in samples[:3]] == ["1", "2", "3"][: len(samples)]:
+            raise InputError(
+                "its samples are only numbered. Give each Sample its question's id, or put it in metadata."
+            )
+        cut = bool(choices) and choices[0].get("stop_reason") in ("max_tokens", "model_length")
+        reply = completion_reply({"choices": choices})._replace(cut=cut) if choices else _NO_REPLY
+        yield sample["id"] if key is None else key, reply
+
+
+def _batch_reply(response: Any) -> Reply:
+    if not response or str(response["status_code"]) != "200":
+        return _NO_REPLY
+    if "choices" in (body := response["body"]):
+        return completion_reply(body)
+    parts = [part for item in body["output"] if item["type"] == "message" for part in item["content"]]
+    return completion_reply({"choices": [{"message": {"content": parts}}]})._replace(cut=body["status"] == "incomplete")
