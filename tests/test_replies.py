@@ -93,7 +93,7 @@ def test_meeqa_quotes_score_as_the_bare_answer_does(data):
         ("The answer is no.", ["The answer is no."]),
         ("I don't know.", ["I do n't know."]),
         ("Nobody answered the question.", []),
-        ("The budget was approved", ["[4 unplaced words]"]),
+        ("The budget was approved", ["The budget was approved"]),
     ],
 )
 def test_the_quote_is_found_inside_a_sentence_about_it(reply, spans):
@@ -119,6 +119,11 @@ def test_abstentions(reply, abstains):
 def test_the_passages_own_typography_is_restored():
     assert said("the owner’s cat", "It is the owner's cat.") == ["the owner's cat"]
     assert said("1914-18.", "The war of 1914–18 ended") == ["1914–18"]
+
+
+def test_empty_quotes_and_a_looping_label_are_answers_that_can_be_submitted():
+    assert said('""') == said("<think>Hm.</think> ''") == []
+    assert said(loop := "The answer is:\n\n" * 9, cut=True) == [loop.strip()]
 
 
 def test_a_reply_that_ends_in_its_reasoning_is_no_answer():

@@ -107,7 +107,7 @@ def test_abstaining_takes_both_thresholds_and_close_calls_are_seen():
 
 
 def answers(system, questions):
-    return {key: value for batch in system.work(questions) for key, value in batch.items()}
+    return {key: value["answer"] for batch in system.work(questions) for key, value in batch.items()}
 
 
 @pytest.mark.parametrize("model", [DISTILBERT, ROBERTA])
@@ -148,7 +148,7 @@ def test_a_run_scores_and_is_recorded():
         record["settings"].items()
         >= {"max_tokens": 512, "overlap": 128, "max_answer_tokens": 30, "abstain": False}.items()
     )
-    assert sorted(path.name for path in Path().iterdir()) == ["p.json", "p.run.json"]
+    assert sorted(path.name for path in Path().iterdir()) == ["p.json", "p.run.json", "p.spans.json"]
 
 
 def test_a_model_abstains_where_questions_can_be_unanswerable():

@@ -21,6 +21,7 @@ from spokenqa.systems.request import Request
 from spokenqa.systems.speech.audio import holds_speech, pieces, read_clip
 from spokenqa.systems.speech.clips import from_folder, from_hub
 from spokenqa.systems.speech.recogniser import Recogniser
+from spokenqa.systems.speech.sound import with_noise
 from support import (
     ABOUT,
     DISTILBERT,
@@ -291,3 +292,21 @@ def test_whisper_in_fp32_gives_the_pipelines_transcripts(clips):
     assert load("t.json") == {
         key: text.strip() for key, text in speech_pipeline("openai/whisper-tiny", clips, 1).items()
     }
+
+
+def test_noise_has_its_level_and_is_the_same_each_time(clips):
+    clean = 0.1 * np.sin(np.arange(16_000, dtype=np.float32))
+    noisy = with_noise(clean, 10, seed="q1")
+    assert 10 * np.log10(np.mean(clean**2) / np.mean((noisy - clean) ** 2)) == pytest.approx(10, abs=0.01)
+    assert np.array_equal(noisy, with_noise(clean, 10, seed="q1"))
+    assert not np.array_equal(noisy, with_noise(clean, 10, seed="q2"))
+
+    command = ("run", "sample-spoken", "no-answer", "--asr", WAV2VEC, "--audio", clips)
+    run(*command, "--noise", -5, "-o", "p.json")
+    assert "|noise:-5dB" in report("score", "sample-spoken", "p.json")["signature"]
+    assert load("p.run.json")["recogniser"]["settings"]["noise"] == -5
+    assert report("wer", "sample-spoken", "p.transcripts.json", "--ids", "p.transcripts.json")["wer_mean"] > 0.6
+    assert "--overwrite" in refusal(*command, "--noise", 0, "-o", "p.json")
+    for level in ("nan", "inf", "-4000"):
+        assert "--noise" in refusal(*command, "--noise", level, "-o", "q.json")
+    assert "--noise" in refusal("run", "sample-spoken", "no-answer", "--noise", 0, "-o", "q.json")

@@ -8,7 +8,7 @@ from scipy import stats
 
 import spokenqa
 from spokenqa import benchmarks
-from spokenqa_metrics.differences import Ranking, holm, paired_difference
+from spokenqa_metrics.differences import holm, paired_difference, rank_all
 from spokenqa_metrics.formatting import p_value
 from spokenqa_metrics.student import critical_t, two_sided_p
 from spokenqa_metrics.uncertainty import Groups, Sample
@@ -91,7 +91,7 @@ def test_students_t_equals_scipys(freedom, t):
 def test_interval_p_value_and_rank_range_agree(meetings, systems, step, seed):
     scores, groups = world(np.random.default_rng(seed), systems, meetings)
     scores += step * np.arange(systems)[:, None]
-    ranking, pairs = Ranking(scores, groups), list(itertools.combinations(range(systems), 2))
+    ranking, pairs = rank_all(scores, groups), list(itertools.combinations(range(systems), 2))
     gaps = [paired_difference(scores[i], scores[j], groups) for i, j in pairs]
     adjusted = holm(np.array([gap.p or 1 for gap in gaps]))
     beaten_by = [0] * systems
@@ -110,7 +110,7 @@ def test_rank_ranges_hold_the_true_rank_among_near_ties():
     random, held = np.random.default_rng(2), []
     for _ in range(200):
         scores, groups = world(random, 6)
-        ranks = Ranking(scores - np.array([0, 0.01, 0.02, 0.03, 0.04, 20])[:, None], groups).ranks
+        ranks = rank_all(scores - np.array([0, 0.01, 0.02, 0.03, 0.04, 20])[:, None], groups).ranks
         held.append(all(rank.best <= true <= rank.worst for true, rank in enumerate(ranks, 1)))
         assert (ranks[5].place, ranks[5].range) == (6, "6")
     assert np.mean(held) > 0.93
@@ -119,7 +119,7 @@ def test_rank_ranges_hold_the_true_rank_among_near_ties():
 def test_a_large_gap_stays_significant_among_many_systems():
     scores, groups = world(np.random.default_rng(4), 200)
     scores[0] += 20
-    assert Ranking(scores, groups).ranks[0].range == "1"
+    assert rank_all(scores, groups).ranks[0].range == "1"
 
 
 def test_holm_and_how_p_is_written():

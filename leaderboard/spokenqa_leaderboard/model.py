@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from spokenqa_metrics.answers import Answer
-from spokenqa_metrics.differences import Rank, Ranking
+from spokenqa_metrics.differences import Rank, Ranking, rank_all
 from spokenqa_metrics.scores import Scores, Slices, Summary
 from spokenqa_metrics.transcription import ErrorRate
 
@@ -99,7 +99,7 @@ class Track:
     def rankings(self) -> dict[str, Ranking]:
         """By protocol. A run that was trained on the split is not ranked."""
         return {
-            protocol: Ranking(np.array([run.scores[protocol].ranking for run in self.ranked]), human.groups)
+            protocol: rank_all(np.array([run.scores[protocol].ranking for run in self.ranked]), human.groups)
             for protocol, human in self.human.items()
             if self.ranked
         }

@@ -68,7 +68,8 @@ def find_quote(context: str, text: str, marker: Marker = MARKER) -> tuple[Offset
     if spans := [span for quote in marked for span in align(context, (quote,), marker) if isinstance(span, Offsets)]:
         return tuple(spans)
     loose = align(context, (re.sub(r"\A[^\n]*:[ \t]*\n", "", text),), marker)
-    misquoted = folded_words(answer_text(context, loose))[:1] == folded_words(text)[:1]
+    placed = tuple(span for span in loose if isinstance(span, Offsets))
+    misquoted = folded_words(answer_text(context, placed))[:1] == folded_words(text)[:1]
     if not misquoted and not _BREAK.search(text):
         for lead in islice(re.finditer(r"^|\S+\s+", text), _MAX_LEAD):
             rest = text[lead.end() :]

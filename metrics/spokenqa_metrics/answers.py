@@ -1,5 +1,6 @@
 """What an answer is: zero or more spans, each given as text, as offsets or as a count of unplaced words."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -10,10 +11,13 @@ class Offsets(NamedTuple):
     end: int
 
 
-class Unplaced(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Unplaced:
     """Stands for text of this many words that is nowhere in the context."""
 
     words: int
+    text: str = field(default="", compare=False)
+    """Where it is still known. It is shown, and never stored or scored."""
 
 
 Span = str | Offsets | Unplaced
@@ -24,7 +28,7 @@ Answer = tuple[Span, ...]
 def span_text(context: str, span: Span) -> str:
     if isinstance(span, Offsets):
         return context[span.start : span.end]
-    return span if isinstance(span, str) else f"[{span.words} unplaced words]"
+    return span if isinstance(span, str) else span.text or f"[{span.words} unplaced words]"
 
 
 def answer_text(context: str, answer: Answer) -> str:

@@ -37,13 +37,19 @@ class Rank:
 
 
 def paired_difference(a: Floats, b: Floats, groups: Groups, mask: Mask | None = None) -> Difference:
-    gaps = a - b if mask is None else np.where(mask, a - b, np.nan)
+    """Either side may have a row for each of several seeds. NaN leaves a question out."""
+    seeds = [np.atleast_2d(a), np.atleast_2d(b)]
+    gaps = seeds[0].mean(axis=0) - seeds[1].mean(axis=0)
+    gaps = gaps if mask is None else np.where(mask, gaps, np.nan)
     sample = Sample(groups, ~np.isnan(gaps))
-    mean, withheld = sample.mean(gaps), sample.withheld(GROUPS_FOR_A_DIFFERENCE)
+    mean, withheld, ci, p = sample.mean(gaps), sample.withheld(GROUPS_FOR_A_DIFFERENCE), None, None
+    if not withheld:
+        error, freedom = sample.spread(gaps, seeds)
+        ci, p = sample.interval(gaps, (-100.0, 100.0), seeds), float(sample.p_value(mean / error, freedom))
     return Difference(
         mean=mean,
-        ci=None if withheld else sample.interval(gaps, bounds=(-100.0, 100.0)),
-        p=None if withheld else float(sample.p_value(mean / sample.standard_error(gaps))),
+        ci=ci,
+        p=p,
         wins=int((gaps > _TIE).sum()),
         losses=int((gaps < -_TIE).sum()),
         total=sample.size,
@@ -59,20 +65,13 @@ def holm(p_values: Floats) -> Floats:
 
 
 class Ranking:
-    """Ranks for systems with one row of per-question scores each.
+    """A system's range leaves out a place only for the systems that differ from it after Holm's correction."""
 
-    A system's range leaves out a place only for the systems that differ from it after Holm's correction.
-    """
-
-    def __init__(self, values: Floats, groups: Groups) -> None:
-        sample, pairs = Sample(groups, np.ones(values.shape[1], dtype=bool)), np.triu_indices(len(values), 1)
-        means = values.mean(axis=1)
-        leads = means[:, None] - means
+    def __init__(self, leads: Floats, p_values: Floats) -> None:
+        """`leads[i, j]` is how far i is ahead of j. `p_values` are those of the pairs with i < j, row by row."""
+        pairs = np.triu_indices(len(leads), 1)
         self.p_holm = np.ones_like(leads)
-        if not sample.withheld(GROUPS_FOR_A_DIFFERENCE):
-            by_group, by_question = zip(*map(sample.residuals, values), strict=True)
-            errors = sample.error(_squared_distances(np.array(by_group)), _squared_distances(np.array(by_question)))
-            self.p_holm[pairs] = self.p_holm.T[pairs] = holm(sample.p_value((leads / errors)[pairs]))
+        self.p_holm[pairs] = self.p_holm.T[pairs] = holm(p_values)
         differ = self.p_holm < LEVEL
         self.level = LEVEL / max(1, int((~differ[pairs]).sum()))
         """Two of these systems differ after the correction when their own p-value is below this."""
@@ -80,10 +79,21 @@ class Ranking:
             Rank(
                 place=1 + int((lead < -_TIE).sum()),
                 best=1 + int((lead[real] < 0).sum()),
-                worst=len(values) - int((lead[real] > 0).sum()),
+                worst=len(leads) - int((lead[real] > 0).sum()),
             )
             for lead, real in zip(leads, differ, strict=True)
         ]
+
+
+def rank_all(values: Floats, groups: Groups) -> Ranking:
+    """For one row of per-question scores each. It is `paired_difference` for every pair at once."""
+    sample, pairs = Sample(groups, np.ones(values.shape[1], dtype=bool)), np.triu_indices(len(values), 1)
+    leads = values.mean(axis=1)[:, None] - values.mean(axis=1)
+    if sample.withheld(GROUPS_FOR_A_DIFFERENCE):
+        return Ranking(leads, np.ones_like(leads)[pairs])
+    by_group, by_question = zip(*map(sample.residuals, values), strict=True)
+    errors = sample.error(_squared_distances(np.array(by_group)), _squared_distances(np.array(by_question)))
+    return Ranking(leads, sample.p_value((leads / errors)[pairs], sample.freedom))
 
 
 def _squared_distances(rows: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -26,6 +27,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "−": "$-$",
         "–": "--",
+        "±": r"$\pm$",
     }
 )
 
@@ -55,6 +57,8 @@ def to_csv(header: Sequence[str], rows: Rows) -> str:
 
 
 def _inert(cell: object) -> object:
+    if isinstance(cell, list):
+        return json.dumps(cell, ensure_ascii=False)
     if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
         return "'" + cell
     return None if cell != cell else cell
@@ -79,10 +83,18 @@ def to_markdown(header: Sequence[str], rows: Rows) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in cells)
 
 
+def latex(text: object) -> str:
+    return " ".join(str(text).split()).translate(_LATEX)
+
+
+def booktabs(columns: str, header: Sequence[str], sections: Iterable[Iterable[Sequence[str]]]) -> str:
+    """`header` holds whole lines, and cells are LaTeX already."""
+    body = [line for rows in sections for line in (r"\midrule", *(" & ".join(row) + r" \\" for row in rows))]
+    return "\n".join(
+        [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", *header, *body, r"\bottomrule", r"\end{tabular}", ""]
+    )
+
+
 def to_latex(header: Sequence[str], rows: Rows) -> str:
-    """A booktabs table."""
-    top, *body = [
-        " & ".join(" ".join(str(cell).split()).translate(_LATEX) for cell in line) + r" \\" for line in (header, *rows)
-    ]
-    begin = rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}"
-    return "\n".join([begin, r"\toprule", top, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
+    top = " & ".join(map(latex, header)) + r" \\"
+    return booktabs("l" + "r" * (len(header) - 1), [top], [[list(map(latex, row)) for row in rows]])

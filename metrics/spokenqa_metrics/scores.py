@@ -54,6 +54,24 @@ class Scores:
     unplaced: Mask
     abstained: Mask
     zero_in_parts: bool = False
+    seeds: Sequence["Scores"] = ()
+    """The trainings of one system that these scores average. Intervals then cover them too."""
+
+    @classmethod
+    def averaging(cls, seeds: Sequence["Scores"]) -> "Scores":
+        values = {metric: np.mean([seed.values[metric] for seed in seeds], axis=0) for metric in seeds[0].values}
+        return replace(seeds[0], values=values, seeds=seeds) if len(seeds) > 1 else seeds[0]
+
+    def by_seed(self, metric: Metric) -> Floats:
+        return np.array([seed.values[metric] for seed in self.seeds or [self]])
+
+    def deviation(self, metric: Metric, mask: Mask | None = None) -> float | None:
+        """The standard deviation between the seeds' means."""
+        return (
+            float(self.by_seed(metric)[:, slice(None) if mask is None else mask].mean(axis=1).std(ddof=1))
+            if self.seeds
+            else None
+        )
 
     @property
     def ranking(self) -> Floats:
@@ -75,17 +93,18 @@ class Scores:
         for metric, values in self.values.items():
             filled = np.nan_to_num(values) if zero_if_unscored else values
             estimates[metric] = Estimate(
-                sample.mean(filled), None if withheld else sample.interval(filled, (0.0, 100.0))
+                sample.mean(filled), None if withheld else sample.interval(filled, (0.0, 100.0), [self.by_seed(metric)])
             )
         return Summary(sample.size, estimates, withheld)
 
+    @property
+    def part_masks(self) -> dict[str, Mask]:
+        return {"All": np.ones_like(self.answerable), "HasAns": self.answerable, "NoAns": ~self.answerable}
+
     @cached_property
     def parts(self) -> dict[str, Summary]:
-        """The summaries of All, HasAns and NoAns."""
         return {
-            "All": self.summarise(np.ones_like(self.answerable)),
-            "HasAns": self.summarise(self.answerable, self.zero_in_parts),
-            "NoAns": self.summarise(~self.answerable, self.zero_in_parts),
+            part: self.summarise(mask, self.zero_in_parts and part != "All") for part, mask in self.part_masks.items()
         }
 
     def by_slice(self, slices: Slices) -> dict[str, dict[str, Summary]]:

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -17,7 +18,7 @@ SIMILAR_ABOVE = 0.9
 _ALSO_UNSPOKEN = "\u02bc\u00b4\u00ad\u200b"  # Two more apostrophes, the soft hyphen and the zero-width space.
 
 
-def _as_spoken(text: str) -> str:
+def as_spoken(text: str) -> str:
     """SQuAD's normalisation, with typographic punctuation dropped as its ASCII forms are."""
     if not text.isascii():
         composed = unicodedata.normalize("NFC", text)
@@ -59,9 +60,11 @@ class WordErrors:
         """`as_published` keeps the HeySQuAD paper's one accident: it counts a curly apostrophe as an error."""
         import jiwer
 
-        words = normalise if as_published else _as_spoken
+        words = normalise if as_published else as_spoken
         output = jiwer.process_words(list(map(words, typed)), list(map(words, heard)))
         self.substitutions: Counter[tuple[str, str]] = Counter()
+        self.stretches: list[list[tuple[list[str], list[str]]]] = []
+        """For each question, what was said and what was heard in each unbroken run of errors."""
         errors = []
         for said, written, chunks in zip(output.references, output.hypotheses, output.alignments, strict=True):
             count = 0
@@ -72,6 +75,13 @@ class WordErrors:
                 if chunk.type == "substitute":
                     self.substitutions.update(zip(ours, theirs, strict=True))
             errors.append(count)
+            runs = (list(run) for equal, run in groupby(chunks, lambda chunk: chunk.type == "equal") if not equal)
+            self.stretches.append(
+                [
+                    (said[r[0].ref_start_idx : r[-1].ref_end_idx], written[r[0].hyp_start_idx : r[-1].hyp_end_idx])
+                    for r in runs
+                ]
+            )
         self.errors: Floats = np.array(errors, dtype=float)
         self.words: Floats = np.array([max(1, len(said)) for said in output.references], dtype=float)
         self.rates: Floats = self.errors / self.words

@@ -69,9 +69,23 @@ class Sample:
     def standard_error(self, values: Floats) -> float:
         return float(self.error(*(np.square(part).sum() for part in self.residuals(values))))
 
-    def interval(self, values: Floats, bounds: Interval) -> Interval:
-        mean, margin = self.mean(values), critical_t(self.freedom, LEVEL) * self.standard_error(values)
+    def spread(self, values: Floats, seeds: Sequence[Floats] = ()) -> tuple[float, int]:
+        """The standard error and its degrees of freedom. Each of `seeds` has a row for each training of one system
+        that `values` average. Their variances add, and Satterthwaite's formula combines the degrees of freedom."""
+        parts = [(self.standard_error(values) ** 2, self.freedom)]
+        parts += [
+            (float(np.var(list(map(self.mean, runs)), ddof=1)) / len(runs), len(runs) - 1)
+            for runs in seeds
+            if len(runs) > 1
+        ]
+        variance = sum(part for part, _ in parts)
+        freedom = variance**2 / sum(part**2 / own for part, own in parts)
+        return variance**0.5, min(int(freedom + 1e-9), self.freedom)
+
+    def interval(self, values: Floats, bounds: Interval, seeds: Sequence[Floats] = ()) -> Interval:
+        error, freedom = self.spread(values, seeds)
+        mean, margin = self.mean(values), critical_t(freedom, LEVEL) * error
         return max(mean - margin, bounds[0]), min(mean + margin, bounds[1])
 
-    def p_value(self, t: Any) -> Any:
-        return np.maximum(two_sided_p(t, self.freedom), 2.0 ** (1 - self.count))
+    def p_value(self, t: Any, freedom: int) -> Any:
+        return np.maximum(two_sided_p(t, freedom), 2.0 ** (1 - self.count))

@@ -104,7 +104,7 @@ class Transcript:
         if run := self._whole_words("".join(words)):
             return self.offsets(run)
         at = context.find(text)
-        return Offsets(at, at + len(text)) if at >= 0 else Unplaced(len(words))
+        return Offsets(at, at + len(text)) if at >= 0 else Unplaced(len(words), text)
 
     def _cuts_word(self, at: int) -> bool:
         return 0 < at < len(self.context) and self.context[at - 1 : at + 1].isalnum()

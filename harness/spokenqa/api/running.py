@@ -17,12 +17,13 @@ from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import PathLike
 from spokenqa.inputs.ids import Ids
 from spokenqa.inputs.tables import Source
+from spokenqa.predictions.details import joined_details
 from spokenqa.predictions.predictions import encode_table
 from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.results.result import Result
-from spokenqa.runs.answering import answer, saved_replies
+from spokenqa.runs.answering import answer
 from spokenqa.runs.merging import merge_predictions, merge_transcripts
-from spokenqa.runs.outputs import SIDE_FILES, Output, record_of, side_file
+from spokenqa.runs.outputs import SIDE_FILES, Output, record_of, saved_details, side_file
 from spokenqa.runs.shards import Shard, this_process
 from spokenqa.runs.transcribing import Transcription, Transcripts
 from spokenqa.systems import own_representation
@@ -60,8 +61,10 @@ def run(
         raise InputError(f"--input takes {AUDIO}. Each other input has a benchmark of its own.")
     if asr and questions is not None:
         raise InputError("Give --asr or --questions, not both.")
-    if (options.get("beams") or (audio and not hears)) and not asr:
-        raise InputError("--audio needs --input audio or a recogniser, and --beams a recogniser. Name one with --asr.")
+    if (options.get("beams") or ((audio or options.get("noise") is not None) and not hears)) and not asr:
+        raise InputError(
+            "--beams needs a recogniser, named with --asr. --audio and --noise need that or --input audio."
+        )
     request, part = Request.of(function_name(system) if callable(system) else system, **options), Shard.parse(shard)
     request = replace(request, function=system if callable(system) else load_function(request.system))
     found = find_benchmark(benchmark, split)
@@ -70,7 +73,7 @@ def run(
         gold.require_closed_book()
     if questions is not None:
         gold.require_speech(to_run=True)
-    gold, clips = find_clips(gold, audio) if hears else (gold, None)
+    gold, clips = find_clips(gold, audio, request.speech.noise) if hears else (gold, None)
     request = replace(request, clips=clips, closed_book=closed_book or gold.input.closed_book)
     code = request.system.rpartition(":")[0]
     inputs = [
@@ -146,13 +149,13 @@ def merge(
     paths = [path for path in map(Path, shards) if path not in extras]
     if read_record(side_file(paths[0], "run")).kind == "speech":
         transcripts, record = merge_transcripts(paths)
-        content = encode_table(transcripts) + b"\n"
+        content, details = encode_table(transcripts) + b"\n", {}
     else:
         predictions, record = merge_predictions(paths, benchmark)
-        content = predictions.encode()
+        content, details = predictions.encode(), joined_details(list(map(saved_details, paths)), predictions.gold.by_id)
     file = Output(Path(output), inputs=[benchmark, *shards, *extras], overwrite=overwrite, announce=True)
     file.claim(record)
-    file.write(content, record, {key: reply for path in paths for key, reply in saved_replies(path).items()} or None)
+    file.write(content, record, details)
 
 
 def _files_in(*folders: PathLike | None) -> list[Path]:

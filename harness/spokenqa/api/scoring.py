@@ -8,6 +8,7 @@ from typing import Any
 
 from spokenqa import benchmarks
 from spokenqa.api.data import find_benchmark, load_gold
+from spokenqa.api.reading import with_side_files, with_threshold
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError
@@ -22,6 +23,8 @@ from spokenqa.results.result import Result, score_predictions
 from spokenqa.results.wer import WordErrorRates
 
 __all__ = ["Comparison", "Result"]
+
+HUMAN = "human"
 
 
 def score(
@@ -38,6 +41,9 @@ def score(
     input: str | None = None,
     closed_book: bool = False,
     transcripts: Source | None = None,
+    no_answer_scores: Source | None = None,
+    null_threshold: float | None = None,
+    threshold_from: PathLike | None = None,
     similarity: bool = False,
     grader: str | None = None,
     endpoint: str | None = None,
@@ -66,7 +72,9 @@ def score(
                 transcripts=transcripts,
                 any_input=any_input,
                 replies=replies,
+                no_answer_scores=no_answer_scores,
             )
+    read = with_threshold(with_side_files(read, predictions), null_threshold, threshold_from, protocol)
     read = read.with_input(input, closed_book)
     result = score_predictions(read.align() if align else read, protocol, allow_missing=allow_missing)
     if endpoint and not grader:
@@ -89,7 +97,7 @@ def _is_file(name: str) -> bool:
 
 
 def human(
-    benchmark: PathLike,
+    benchmark: PathLike | Benchmark,
     split: str = "dev",
     *,
     protocol: str | None = None,
@@ -101,28 +109,41 @@ def human(
     return Result(gold, None, gold.task.protocol(protocol))
 
 
-def compare(results: Mapping[str, Result]) -> Comparison:
-    """Paired differences and rank ranges for named results on the same questions."""
+def compare(results: Mapping[str, Result | Sequence[Result]]) -> Comparison:
+    """Paired differences and rank ranges for named results on the same questions. A list is one system's seeds."""
     return Comparison(results)
 
 
 def score_each(
-    benchmark: PathLike, names: Sequence[str], split: str, representation: str | None, **options: Any
-) -> dict[str, Result]:
-    """The results that `compare` is given by name. Entries and baselines follow the first file's representation."""
+    benchmark: PathLike, systems: Sequence[str], split: str, representation: str | None, **options: Any
+) -> dict[str, list[Result]]:
+    """The results that `compare` is given by name. What is no file follows the first file's representation."""
     with benchmarks.board_of(Path(options["submissions"])):
         found = find_benchmark(benchmark, split)
 
-    def scored(name: str) -> Result:
-        return score(found, name, split, representation=representation, any_input=True, **options)
+    def scored(source: str) -> Result:
+        if source == HUMAN and not _is_file(source):
+            return human(found, split, protocol=options["protocol"], representation=representation, ids=options["ids"])
+        return score(found, source, split, representation=representation, any_input=True, **options)
 
-    files = {name: scored(name) for name in names if _is_file(name)}
+    named = list(map(_name_and_seeds, systems))
+    files = {source: scored(source) for _, sources in named for source in sources if _is_file(source)}
     representation = next((result.gold.representation for result in files.values()), representation)
-    results: dict[str, Result] = {}
-    for name in names:
-        unique = f"{name} ({len(results) + 1})" if name in results else name
-        results[unique] = files.get(name) or scored(name)
+    results: dict[str, list[Result]] = {}
+    for name, sources in named:
+        seeds = [files.get(source) or scored(source) for source in sources]
+        if name in results and results[name][0].input != seeds[0].input:  # One system, under another input.
+            name = f"{name}@{seeds[0].input}"
+        results[f"{name} ({len(results) + 1})" if name in results else name] = seeds
     return results
+
+
+def _name_and_seeds(system: str) -> tuple[str, list[str]]:
+    """`NAME=a.json,b.json`, unless that is the name of a file."""
+    name, named, sources = system.partition("=")
+    if _is_file(system) or not (named and name and sources):
+        return system, [system]
+    return name, [sources] if _is_file(sources) else sources.split(",")
 
 
 def _heard(gold: Gold, transcripts: Source | None) -> list[str]:

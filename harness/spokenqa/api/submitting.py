@@ -8,6 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from spokenqa import benchmarks
 from spokenqa.api.data import find_benchmark, load_gold
+from spokenqa.api.reading import with_side_files, with_threshold
 from spokenqa.benchmarks.input import AUDIO
 from spokenqa.board import git, new_results
 from spokenqa.board.checking import Review, add_ranks, find_faults, gold_faults
@@ -62,6 +63,8 @@ def submit(
     recogniser: str | None = None,
     transcripts: Source | None = None,
     align: bool = False,
+    no_answer_scores: Source | None = None,
+    threshold_from: PathLike | None = None,
     submissions: PathLike = "submissions",
     overwrite: bool = False,
     ask: Callable[[str], str] | None = None,
@@ -74,7 +77,7 @@ def submit(
     if bool(predictions) == bool(model):
         raise InputError("Give either --predictions or --model.")
     request, folder = Request.of(model or "", **options), Path(submissions)
-    if model and (input or recogniser or transcripts or closed_book):
+    if model and (input or recogniser or transcripts or closed_book or threshold_from):
         raise InputError("--model reads the released input, with the passage. For another, submit the file of a run.")
     found = find_benchmark(benchmark, split)
     gold = load_gold(found, split, representation or (own_representation(request, found) if model else None))
@@ -82,10 +85,19 @@ def submit(
     fields = {**about, "trained_on": trained_on, "tuned_on": tuned_on, "links": dict(links or {})}
     entry = EntryWriter(folder, slug, gold, fields, overwrite=overwrite)
     if predictions:
-        request.settings.only("a prediction file")
+        request.settings.only("a prediction file", "null_threshold")
+        if request.settings.null_threshold is not None and not tuned_on:
+            raise InputError("Say with --tuned-on where the threshold was chosen, or use --threshold-from.")
         read = read_predictions(
-            predictions, gold.benchmark, gold.split, representation, transcripts=transcripts, replies=replies
+            predictions,
+            gold.benchmark,
+            gold.split,
+            representation,
+            transcripts=transcripts,
+            replies=replies,
+            no_answer_scores=no_answer_scores,
         )
+        read = with_threshold(with_side_files(read, predictions), request.settings.null_threshold, threshold_from)
         read = (read.align() if align else read).with_input(input or (AUDIO if recogniser else None), closed_book)
         if read.ignored and gold.benchmark.family and read.input.name != "typed":
             note(f"Warning: {read.ignored:,} other ids suggest that it read typed SQuAD, not this input.")
@@ -94,7 +106,7 @@ def submit(
         entry.complete(ask)
         entry.validated(new_results.listing(gold))
         new = new_results.from_model(gold, request, leave_to_ci=no_run)
-    entry.complete(ask, new.record)
+    entry.complete(ask, new.record, tuned_on=new.predictions.tuned_on if new.predictions else None)
     entry.write(new)
 
     review = find_faults(folder, [slug], base=folder)

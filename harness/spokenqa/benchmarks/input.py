@@ -22,6 +22,8 @@ class Input:
     """What a system that heard the audio made of it, by question id."""
     clips: str | None = None
     """Which audio that was: RELEASED_CLIPS, or the checksum of a user's own. None if nobody said."""
+    noise: float | None = None
+    """The signal-to-noise ratio, in dB, of noise that was added to it."""
     closed_book: bool = False
     """Whether the context was withheld."""
 
@@ -52,10 +54,14 @@ class Input:
             fields["clips"] = self.clips[:8]
         elif self.transcripts and not self.clips:
             fields["heard"] = fingerprint(dict(self.transcripts))[:8]
-        return fields
+        return fields | ({} if self.noise is None else {"noise": f"{self.noise:g}dB"})
 
     def __str__(self) -> str:
-        return self.name + (", closed book" if self.closed_book else "")
+        return (
+            self.name
+            + ("" if self.noise is None else f" at {self.noise:g} dB")
+            + (", closed book" if self.closed_book else "")
+        )
 
     def heard(self, transcripts: Mapping[str, str] | None = None, clips: str | None = None) -> "Input":
         return replace(self, name=AUDIO, transcripts=transcripts, clips=clips)

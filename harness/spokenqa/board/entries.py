@@ -168,6 +168,8 @@ def _check_stored(predictions: Predictions, gold: Gold, listed: ListedResult) ->
     other_form = predictions.gold.representation != gold.representation or predictions.input.transcripts
     if not predictions.described or other_form:
         raise InputError("not in the stored format. Make it with: spokenqa submit")
+    if predictions.input.noise is not None:
+        raise InputError("noise: the board ranks the clips as they are")
     if predictions.gold.whole:
         raise InputError("a subset, and subsets are never ranked")
     if predictions.ignored:

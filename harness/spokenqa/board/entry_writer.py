@@ -70,11 +70,14 @@ class EntryWriter:
                     )
             self.fields[name] = value or old
 
-    def complete(self, ask: Callable[[str], str] | None, record: RunRecord | None = None) -> None:
+    def complete(
+        self, ask: Callable[[str], str] | None, record: RunRecord | None = None, tuned_on: str | None = None
+    ) -> None:
         """Add what a checkpoint says of its own training, and ask for what is still missing."""
         if record:
             self.fields["training_data"] = self.fields.get("training_data") or record.training_data
             self._take({"trained_on": record.trained_on, "tuned_on": record.tuned_on})
+        self._take({"tuned_on": [tuned_on] if tuned_on else []})
         missing = [name for name in _ASKED if not self.fields.get(name)]
         if missing and ask is None:
             raise InputError(f"A new entry needs {', '.join(map(flag, missing))}.")

@@ -41,12 +41,20 @@ def from_predictions(predictions: Predictions, record: RunRecord | None, recogni
     gold = predictions.gold
     if gold.whole:
         raise InputError(f"{predictions.name} answers a subset of {gold}, and subsets are never ranked. Run it whole.")
+    if predictions.input.noise is not None:
+        raise InputError(f"{predictions.name} heard added noise, and the board ranks the clips as they are.")
     predictions.require_complete("An entry answers every question.")
     listed = msgspec.structs.replace(
         listing(gold), input=predictions.input.name, recogniser=recogniser, closed_book=predictions.input.closed_book
     )
     if record is None:
         return NewResult(listed, predictions)
+    if predictions.threshold is not None:
+        # Under the MeeQA paper's rule it is a margin around τ1 and τ2, which no option of run stands for.
+        threshold = predictions.threshold if record.settings.tau1 is None else None
+        settings = msgspec.structs.replace(record.settings, abstain=True, null_threshold=threshold)
+        tuned_on = sorted({*record.tuned_on, *filter(None, [predictions.tuned_on])})
+        record = msgspec.structs.replace(record, settings=settings, tuned_on=tuned_on)
     listed.recogniser = recogniser or (record.recogniser.system if record.recogniser else None)
     listed.settings = Settings(**record.settings.chosen())
     own_prompt = (
@@ -55,6 +63,7 @@ def from_predictions(predictions: Predictions, record: RunRecord | None, recogni
     stock = (
         predictions.input == gold.input and not gold.input.closed_book and not own_prompt and not predictions.replies
     )
+    stock = stock and (predictions.threshold is None or record.settings.tau1 is None)
     listed.rerun = bool(stock and record.revision and (record.parameters or 0) <= MAX_PARAMETERS)
     model = Model(id=record.system if record.revision else None, revision=record.revision, parameters=record.parameters)
     record = msgspec.structs.replace(record, reproduced_by=None)

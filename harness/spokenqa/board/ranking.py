@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spokenqa.board.entries import EntryResult
-from spokenqa_metrics.differences import Difference, Rank, Ranking, paired_difference
+from spokenqa_metrics.differences import Difference, Rank, paired_difference, rank_all
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def ranked(subjects: Sequence[EntryResult], everyone: Sequence[EntryResult]) -> 
         if track not in tracks:
             rivals = [other for other in everyone if _track(other) == track and not other.trained]
             values = np.array([other.scored.scores.ranking for other in rivals])
-            tracks[track] = dict(zip(rivals, Ranking(values, scores.groups).ranks, strict=True))
+            tracks[track] = dict(zip(rivals, rank_all(values, scores.groups).ranks, strict=True))
         ranks = tracks[track]
         leader = min((other for other in ranks if other is not subject), key=lambda r: ranks[r].place, default=None)
         gap = paired_difference(scores.ranking, leader.scored.scores.ranking, scores.groups) if leader else None

@@ -72,7 +72,7 @@ def check(**arguments: Any) -> None:
 @click.option("--link", multiple=True, metavar="NAME=URL", help="Such as paper=https://...; repeat for more.")
 @click.option("--trained-on", multiple=True, metavar="B.SPLIT", help="An evaluation split in the training data.")
 @click.option("--tuned-on", multiple=True, metavar="B.SPLIT", help="An evaluation split that choices were made on.")
-@options.together(options.what_was_given, options.replies)
+@options.together(options.what_was_given, options.replies, options.thresholds)
 @click.option("--recogniser", help="The speech recogniser, if the system had its own.")
 @options.together(options.transcripts, options.align, options.submissions)
 @click.option("--overwrite", is_flag=True, help="Replace what the entry already has.")

@@ -74,9 +74,14 @@ reading = together(
     click.option("--abstain/--no-abstain", default=None, help="[default: where questions can be unanswerable]"),
     click.option("--null-threshold", type=float, help='Abstain if "no answer" wins by this much.  [default: 0]'),
 )
+thresholds = together(
+    click.option("--no-answer-scores", type=SOURCE, help="A file of {id: score}, such as null_odds.json."),
+    click.option("--threshold-from", type=FILE, help="Abstain by the threshold that is best on this run of dev."),
+)
 listening = together(
     click.option("--audio", type=FOLDER, help="A folder of <question id>.wav|flac|mp3|ogg.  [default: the Hub's]"),
     click.option("--beams", type=click.IntRange(1, 32), help="1 decodes greedily.  [default: 5]"),
+    click.option("--noise", type=float, metavar="SNR_DB", help="Add seeded white noise to each clip."),
     click.option("--language", default="en", help="What a multilingual Whisper is told."),
 )
 

@@ -25,6 +25,8 @@ from spokenqa.common.errors import InputError
     options.similarity,
     options.submissions,
 )
+@options.thresholds
+@click.option("--null-threshold", type=float, help="Abstain where the no-answer score is above this.")
 @click.option("--grader", metavar="MODEL", help="A model that gives the verdicts of Correct, in place of the rule.")
 @options.endpoint
 @click.option("--slices", is_flag=True, help="Also show the score on each slice.")
@@ -50,7 +52,13 @@ def score(
     for output in filter(None, (csv, html)):
         from spokenqa.runs.outputs import Output
 
-        Output(output, inputs=[predictions, *map(arguments.get, ("benchmark", "ids", "transcripts"))]).claim()
+        Output(
+            output,
+            inputs=[
+                predictions,
+                *map(arguments.get, ("benchmark", "ids", "transcripts", "no_answer_scores", "threshold_from")),
+            ],
+        ).claim()
     if predictions is None:
         result = spokenqa.human(
             **{name: arguments[name] for name in ("benchmark", "split", "protocol", "representation", "ids")}
@@ -77,21 +85,41 @@ def score(
 @options.together(options.split, options.protocol, options.representation, options.ids, options.allow_missing)
 @options.together(options.what_was_given, options.replies, options.similarity, options.submissions, options.as_json)
 @click.option("--format", "style", type=click.Choice(["markdown", "latex", "csv"]), help="Print tables to paste.")
-def compare(benchmark: str, systems: tuple[str, ...], as_json: bool, style: str | None, **arguments: Any) -> None:
+@click.option("--details", is_flag=True, help="With --format latex: also the pairs and the slices.")
+@click.option("--plot", type=options.FILE, help="Draw the comparison as PDF, SVG or PNG.")
+@click.option("--errors", is_flag=True, help="For one system, typed and spoken: what each kind of error costs.")
+def compare(
+    benchmark: str,
+    systems: tuple[str, ...],
+    as_json: bool,
+    style: str | None,
+    details: bool,
+    plot: Path | None,
+    errors: bool,
+    **arguments: Any,
+) -> None:
     """Test which differences between systems are real.
 
-    Each system is a prediction file, the slug of an entry, or a baseline.
+    Each system is a prediction file, the slug of an entry, a baseline, or human. NAME=a.json names one, and
+    NAME=a.json,b.json,c.json gives its seeds.
     """
     from spokenqa.api.scoring import score_each
     from spokenqa.results.comparison_report import export_comparison
 
     comparison = spokenqa.compare(score_each(benchmark, systems, **arguments))
+    if errors and style:
+        raise InputError("--errors prints as text or with --json. Leave out --format.")
+    costs = comparison.error_costs() if errors else {}
+    if plot:
+        comparison.plot(plot)
     if as_json:
-        options.print_json(comparison.to_dict())
+        options.print_json(
+            comparison.to_dict() | ({"errors": {name: cost.to_dict() for name, cost in costs.items()}} if costs else {})
+        )
     elif style:
-        click.echo(export_comparison(comparison, style), nl=False)
+        click.echo(export_comparison(comparison, style, details), nl=False)
     else:
-        options.print_report(comparison.report())
+        options.print_report([*comparison.report(), *(part for cost in costs.values() for part in cost.report())])
 
 
 @click.command()

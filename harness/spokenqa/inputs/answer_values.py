@@ -17,7 +17,7 @@ _RANKING_KEYS = {"probability", "score", "start_logit"}
 
 def parse_answer(value: Any, context: str, multi_span: bool) -> Answer:
     value = unprinted(value, context)
-    parts = value if isinstance(value, list | tuple) and not isinstance(value, Offsets | Unplaced) else [value]
+    parts = value if isinstance(value, list | tuple) and not isinstance(value, Offsets) else [value]
     check_size(parts)
     if len(parts) > 1 and not multi_span:
         raise InputError(f"the answer is a list of {len(parts)}, and this benchmark takes one text or span.")

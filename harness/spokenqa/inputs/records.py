@@ -15,6 +15,7 @@ HEARD_COLUMNS = ("pred_text", "hypothesis", "hyp", "prediction")
 TEXT_COLUMNS = ("transcript", "transcription", "text")
 """Beside a recogniser's output, these hold what was really said."""
 
+_NO_ANSWER_COLUMN = "no_answer_probability"
 _OTHER_TEXT = {"id", "question", "context", "title", "answer", "answers", "audio", "path", "file", CLIP_COLUMN}
 
 
@@ -23,6 +24,8 @@ class Records:
     name: str
     pairs: list[tuple[str, Any]]
     header: dict[str, Any] = field(default_factory=dict)
+    no_answer: list[tuple[str, Any]] = field(default_factory=list)
+    """Each record's no-answer score, where they have one."""
 
 
 def read_answers(source: Source, name: str | None = None) -> Records:
@@ -30,7 +33,17 @@ def read_answers(source: Source, name: str | None = None) -> Records:
     with blaming(table.name):
         if table.lines:
             raise InputError("there are no ids. Wanted: {id: text}, or records with id and prediction_text.")
-        return Records(table.name, _keyed(table) + [(row["id"], _answer(row)) for row in table.rows], table.header)
+        pairs = _keyed(table) + [(row["id"], _answer(row)) for row in table.rows]
+        return Records(table.name, pairs, table.header, no_answer=_no_answer_scores(table))
+
+
+def _no_answer_scores(table: Table) -> list[tuple[str, Any]]:
+    return [(row["id"], row[_NO_ANSWER_COLUMN]) for row in table.rows if _NO_ANSWER_COLUMN in row]
+
+
+def read_no_answer_scores(source: Source) -> Records:
+    table = read_table(source, Wanted("no-answer scores", [_NO_ANSWER_COLUMN]))
+    return Records(table.name, _keyed(table) + _no_answer_scores(table))
 
 
 def _keyed(table: Table) -> list[tuple[str, Any]]:

@@ -1,8 +1,9 @@
 """A system's predictions: what every system ends in, the one thing that the scorer takes, and how it is stored."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
@@ -15,6 +16,13 @@ from spokenqa_metrics.answers import Answer
 FORMAT = 1
 
 
+class Candidate(NamedTuple):
+    """What a system would answer if it had to, and how much it would rather not."""
+
+    answer: Answer
+    no_answer: float
+
+
 class Header(msgspec.Struct, omit_defaults=True):
     """What a file that spokenqa wrote says about itself."""
 
@@ -24,6 +32,7 @@ class Header(msgspec.Struct, omit_defaults=True):
     representation: str | None
     input: str
     clips: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-z]{1,16}$")] | None = None
+    noise: float | None = None
     closed_book: bool = False
     replies: bool = False
     aligned: bool = False
@@ -45,6 +54,12 @@ class Predictions:
     """How many of those ended before their answers."""
     ignored: int = 0
     shard: str | None = None
+    raw: Mapping[str, str] = field(default_factory=dict)
+    """The replies that the answers came from."""
+    candidates: Mapping[str, Candidate] = field(default_factory=dict)
+    threshold: float | None = None
+    tuned_on: str | None = None
+    """A threshold that was applied afterwards, and the split that it was chosen on."""
     described: bool = False
     """Whether the file itself said what it answers."""
 
@@ -80,6 +95,25 @@ class Predictions:
         self.gold.require_speech()
         return replace(self, input=self.input.heard())
 
+    def with_no_answer_scores(self, scores: Mapping[str, float]) -> "Predictions":
+        if lacking := [key for key in self.answers if key not in scores]:
+            raise InputError(f"{len(lacking):,} answers of {self.name} have no no-answer score: {first_few(lacking)}.")
+        return replace(self, candidates={key: Candidate(answer, scores[key]) for key, answer in self.answers.items()})
+
+    def at_threshold(self, threshold: float, tuned_on: str | None = None) -> "Predictions":
+        self.require_candidates()
+        if not math.isfinite(threshold):
+            raise InputError("--null-threshold takes a finite number.")
+        answers = {key: answer if score <= threshold else () for key, (answer, score) in self.candidates.items()}
+        return replace(self, answers=answers, threshold=threshold, tuned_on=tuned_on)
+
+    def require_candidates(self) -> None:
+        if not self.candidates:
+            raise InputError(
+                f"{self.name} has no no-answer scores. They come from the .spans.json beside a span model's run, a "
+                "column no_answer_probability, or --no-answer-scores FILE."
+            )
+
     def align(self) -> "Predictions":
         """Move loose quotes onto the transcript."""
         if (align := self.gold.task.align) is None:
@@ -106,6 +140,7 @@ class Predictions:
             representation=gold.representation,
             input=self.input.name,
             clips=self.input.clips,
+            noise=self.input.noise,
             closed_book=self.input.closed_book,
             replies=self.replies,
             aligned=self.aligned,

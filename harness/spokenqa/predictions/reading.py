@@ -1,6 +1,8 @@
 """Read a prediction file, and check that it answers what it is scored against."""
 
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,9 +18,9 @@ from spokenqa.common.files import PathLike
 from spokenqa.inputs.answer_values import check_size, is_score, parse_answer
 from spokenqa.inputs.completions import Reply
 from spokenqa.inputs.ids import Ids
-from spokenqa.inputs.records import Records, read_answers
+from spokenqa.inputs.records import Records, read_answers, read_no_answer_scores
 from spokenqa.inputs.tables import Source
-from spokenqa.inputs.values import clean_text
+from spokenqa.inputs.values import Number, clean_text
 from spokenqa.predictions.matching import match, select
 from spokenqa.predictions.predictions import FORMAT, Header, Predictions
 from spokenqa.predictions.replies import answers_of
@@ -35,8 +37,9 @@ def read_header(records: Records) -> Header | None:
         raise InputError(f"{records.name} has format {version}, from a later release. Upgrade spokenqa.")
     if version != str(FORMAT) or not {"benchmark", "split", "input"} <= fields.keys():
         return None
+    noise = {"noise": float(fields["noise"])} if isinstance(fields.get("noise"), Number) else {}
     try:
-        return msgspec.convert({"representation": None, **fields, "format": FORMAT}, Header)
+        return msgspec.convert({"representation": None, **fields, "format": FORMAT, **noise}, Header)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise InputError(f"{records.name}: {error}.") from None
 
@@ -51,6 +54,7 @@ def read_predictions(
     transcripts: Source | None = None,
     any_input: bool = False,
     replies: bool = False,
+    no_answer_scores: Source | None = None,
     name: str | None = None,
 ) -> Predictions:
     """With `any_input`, a file that answers the same questions in another form is read as what it says it is."""
@@ -70,6 +74,7 @@ def read_predictions(
         transcripts = header.transcripts if transcripts is None else transcripts
     gold = select(benchmarks.load(benchmark, split, representation), ids)
     replies = not header and (replies or _are_replies(records))
+    said: dict[str, Reply] = {}
     if header and not records.pairs:  # Every request of a run failed, or its shard was empty.
         answers, ignored, unfinished = dict[str, Answer](), 0, 0
     elif replies:
@@ -85,8 +90,8 @@ def read_predictions(
         gold.require_closed_book()
     if transcripts or (header and header.input == AUDIO):
         heard = read_transcripts(transcripts, gold, required=answers) if transcripts else None
-        given = given.heard(heard, clips=header.clips if header else None)
-    return Predictions(
+        given = replace(given.heard(heard, header.clips), noise=header.noise) if header else given.heard(heard)
+    predictions = Predictions(
         gold=gold,
         answers=answers,
         input=given,
@@ -96,8 +101,24 @@ def read_predictions(
         unfinished=unfinished,
         ignored=ignored,
         shard=header.shard if header else None,
+        raw={key: reply.text for key, reply in said.items()},
         described=header is not None,
     )
+    scores = (
+        Records(records.name, records.no_answer)
+        if no_answer_scores is None
+        else read_no_answer_scores(no_answer_scores)
+    )
+    if scores.pairs or no_answer_scores is not None:
+        return predictions.with_no_answer_scores(match(scores, gold, _no_answer_score)[0])
+    return predictions
+
+
+def _no_answer_score(value: Any, question: Question) -> float:
+    with suppress(TypeError, ValueError):
+        if math.isfinite(score := float(value)):
+            return score
+    raise InputError(f"a no-answer score is a finite number, not {quoted(value)}.")
 
 
 def _are_replies(records: Records) -> bool:
@@ -120,7 +141,7 @@ def _refuse_scores(records: Records, gold: Gold, answers: Mapping[str, Answer]) 
     if numeric and 2 * sum(_asks_for_a_number(gold.by_id[key], answers[key]) for key in answers) < len(answers):
         raise InputError(
             f"{records.name} holds a number for every id, as the no-answer scores in null_odds.json do. "
-            "Wanted: the answers, {id: text}, as in predictions.json."
+            "Give the answers, {id: text}, and pass this file with --no-answer-scores."
         )
 
 

@@ -13,14 +13,22 @@ from spokenqa_metrics.words import folded_words
 
 def answer_of(reply: Reply, context: str, task: Task) -> Answer | None:
     """None if the reply ends before its answer. It sees the context, and never the gold."""
-    said = unquoted(after_reasoning(reply.text))
+    aloud = after_reasoning(reply.text)
+    said = unquoted(aloud)
     # What stands in the context word for word is an answer, however much it looks like a label or a refusal.
     text = said if said in context else undressed(said)
+    if not text and reply.cut and _goes_round(said):
+        text = said  # More tokens would bring no answer.
     if not text:
-        return None if reply.cut or (reply.text.strip() and not said) else ()
+        return None if reply.cut or (reply.text.strip() and not aloud) else ()
     if not parse_answer(text, context, task.multi_span) or (declines(text) and not _spoken_in(context, text)):
         return ()
     return task.quote(context, text)
+
+
+def _goes_round(text: str) -> bool:
+    words = text.split()
+    return len(words) > 3 * len(set(words))
 
 
 def _spoken_in(context: str, text: str) -> bool:

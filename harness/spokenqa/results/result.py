@@ -15,8 +15,9 @@ from spokenqa.results.report import Report, Reported
 from spokenqa.results.score_report import score_report
 from spokenqa_metrics import METRIC_VERSION
 from spokenqa_metrics.answers import answer_text
-from spokenqa_metrics.scorer import CORRECT
+from spokenqa_metrics.scorer import CORRECT, Metric
 from spokenqa_metrics.scores import Scores, Slices, Summary
+from spokenqa_metrics.thresholds import best_threshold
 from spokenqa_metrics.transcription import WordErrors, similarity_slices
 
 if TYPE_CHECKING:
@@ -80,6 +81,21 @@ class Result(Reported):
     @property
     def human_scores(self) -> Scores:
         return per_gold.answer_key(self.gold, self.protocol).human
+
+    @cached_property
+    def best(self) -> dict[Metric, tuple[float, float]]:
+        """Each metric's best score over all no-answer thresholds, and that threshold. These are tuned on this split."""
+        if not (self.predictions and (candidates := self.predictions.candidates)):
+            return {}
+        key, found = per_gold.answer_key(self.gold, self.protocol), [candidates.get(name) for name in self.gold.by_id]
+        answered = key.score([candidate and candidate.answer for candidate in found])
+        abstained = key.score([candidate and () for candidate in found])
+        last = max(candidate.no_answer for candidate in candidates.values())
+        scores = np.array([candidate.no_answer if candidate else last for candidate in found])
+        return {
+            metric: best_threshold(values, abstained.values[metric], scores)
+            for metric, values in answered.values.items()
+        }
 
     def under(self, protocol: str | None) -> "Result":
         """The same predictions under another protocol."""
@@ -146,6 +162,10 @@ class Result(Reported):
         return self.scores.by_slice(self.masks)
 
     @property
+    def _split_key(self) -> str:
+        return f"{self.gold.benchmark.name}.{self.gold.split}"
+
+    @property
     def signature(self) -> str:
         """Equal signatures mean comparable numbers."""
         gold = self.gold
@@ -158,6 +178,7 @@ class Result(Reported):
             "metric": METRIC_VERSION,
             "subset": gold.subset_tag,
             "replies": self.predictions and self.predictions.replies and "yes",
+            "tuned": self.predictions and self.predictions.tuned_on == self._split_key and "here",
             "grader": self.grades and self.grades.grader,
             "aligned": self.predictions and self.predictions.aligned and "yes",
             "missing": self.missing,
@@ -169,6 +190,12 @@ class Result(Reported):
         others = [self.under(name) for name in self.gold.task.protocols if name != self.protocol]
         return {
             **self.scores.squad_keys(),
+            **{
+                f"best_{m.key}{end}": value
+                for m, best in self.best.items()
+                for end, value in zip(("", "_thresh"), best, strict=True)
+            },
+            **({"best_tuned_on": self._split_key} if self.best else {}),
             "abstained": self.abstained,
             "missing": self.missing,
             "unplaced": self.unplaced,
@@ -183,7 +210,7 @@ class Result(Reported):
         }
 
     def to_pandas(self) -> "pd.DataFrame":
-        """One row for each question, with its scores and its value in each slice."""
+        """One row for each question: its scores, its texts, and its value in each slice."""
         import pandas as pd
 
         questions, answers = self.gold.questions, self.predictions.answers if self.predictions else {}
@@ -198,9 +225,18 @@ class Result(Reported):
                 "prediction": [answer_text(q.context, answers.get(q.id, ())) for q in questions],
             }
         )
+        frame["question"] = self.gold.typed
+        frame["answers"] = [[answer_text(q.context, judge) for judge in q.judges] for q in questions]
+        if transcripts := self.heard or (self.input.released_transcripts and self.gold.released):
+            frame["transcript"] = transcripts
+        if self.word_errors:
+            frame["wer"] = self.word_errors.rates
+        if self.predictions and self.predictions.raw:
+            frame["reply"] = [self.predictions.raw.get(q.id) for q in questions]
+        taken = set(frame.columns)
         for name, values in self.masks.items():
             for value, mask in values.items():
-                frame.loc[mask, name] = value
+                frame.loc[mask, f"slice_{name}" if name in taken else name] = value
         return frame
 
 

@@ -29,7 +29,7 @@ def score_report(result: "Result", slices: bool) -> Report:
         ]
         report.append(Table(["Slice", "", *columns], rows, text_columns=2))
     report.append("")
-    if scores.groups.known:
+    if scores.groups.known and scores.groups.count > 1:
         report.append(f"Intervals cover the choice of {scores.groups.count:,} {gold.task.groups}, not training seeds.")
     report += withheld_notes("An interval", (summary.withheld for summary in summaries))
     if result.predictions:
@@ -38,6 +38,12 @@ def score_report(result: "Result", slices: bool) -> Report:
         report.append(f"Abstained: {result.abstained:.1f}%. {counts}")
         if result.predictions.replies:
             report.append("Read as replies: reasoning, labels, quotation marks and Markdown were dropped.")
+        if (threshold := result.predictions.threshold) is not None:
+            chosen = f", chosen on {result.predictions.tuned_on}" if result.predictions.tuned_on else ""
+            report.append(f"Abstaining above the no-answer score {threshold}{chosen}.")
+    if gold.has_unanswerable and result.best:
+        best = (f"{metric.label} {score:.1f} at {threshold}" for metric, (score, threshold) in result.best.items())
+        report.append(f"At the best thresholds, which are tuned on this split: {', '.join(best)}.")
     if result.grades:
         report.append(f"The system's Correct holds the verdicts of {result.grades.grader}, and never ranks.")
     if result.unplaced:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -11,11 +10,11 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.input import Input
 from spokenqa.inputs.answer_values import parse_answer
 from spokenqa.inputs.completions import Reply
-from spokenqa.inputs.records import read_answers
+from spokenqa.predictions.details import joined_details, with_details
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.predictions.reading import read_predictions
 from spokenqa.predictions.replies import answers_of
-from spokenqa.runs.outputs import Output, describe_part, side_file
+from spokenqa.runs.outputs import Output, describe_part, saved_details
 from spokenqa.runs.resuming import resumed
 from spokenqa.runs.shards import WHOLE, Shard
 from spokenqa.runs.transcribing import Transcription, Transcripts
@@ -44,37 +43,46 @@ def answer(
     record.recogniser = None if heard is None else heard.record
     record.settings = msgspec.structs.replace(record.settings, closed_book=request.closed_book or None)
     if request.clips:
-        record.audio, given = request.clips.checksum, given.heard(clips=request.clips.checksum)
+        record.audio, record.settings = (
+            request.clips.checksum,
+            msgspec.structs.replace(record.settings, noise=request.clips.noise),
+        )
+        given = _heard(given, record)
     describe_part(record, gold, shard)
     earlier = output.claim(record)
     ids = shard.take(list(gold.by_id))
     if heard is not None:
         texts = heard.run() if isinstance(heard, Transcription) else heard
         record.recogniser, failures, ids = texts.record, texts.failures, [key for key in ids if key in texts]
-        given = given.heard({key: texts[key] for key in ids}, clips=texts.record.audio if texts.record else None)
+        given = replace(_heard(given, texts.record), transcripts={key: texts[key] for key in ids})
     asked = {key: _as_given(gold.by_id[key], given) for key in ids}
     blank = Predictions(gold, {}, given, name=request.system, shard=record.shard)
     written = _written(output, blank) if earlier else {}
     with resumed(system, asked, output.path, contents=[given.transcripts, given.clips], written=written) as outcome:
-        raw = None
+        saved, values = saved_details(output.path) if earlier else {}, outcome.values
         if record.kind in GENERATED:
-            replies = {key: Reply(*value) for key, value in outcome.values.items()}
-            found = answers_of(replies, gold)
+            replies = {key: Reply(*value) for key, value in values.items()}
+            found, details = answers_of(replies, gold), {"raw": {key: reply.text for key, reply in replies.items()}}
             failures = failures | {key: _unfinished(reply) for key, reply in replies.items() if key not in found}
-            raw = {
-                **(saved_replies(output.path) if earlier else {}),
-                **{key: reply.text for key, reply in replies.items()},
-            }
-            raw = {key: raw[key] for key in ids if key in raw}
             record.usage = sum(map(_usage, replies.values()), (earlier and earlier.usage) or Usage())
             blank = replace(blank, aligned=gold.task.align is not None)
         else:
-            found = {key: _answer(value, gold.by_id[key]) for key, value in outcome.values.items()}
-        predictions = replace(blank, answers={**written, **found})
+            is_span = record.kind == "span"
+            found = {
+                key: _answer(value.pop("answer") if is_span else value, gold.by_id[key])
+                for key, value in values.items()
+            }
+            details = {"spans": values} if is_span else {}
+        details = joined_details([saved, details], ids)
+        predictions = with_details(replace(blank, answers={**written, **found}), details)
         record.questions = len(predictions.answers)
         if outcome.to_write:
-            output.write(predictions.encode(), record, raw)
+            output.write(predictions.encode(), record, details)
     return Run(predictions, record if outcome.values else earlier or record, failures | outcome.failures)
+
+
+def _heard(given: Input, listener: RunRecord | None) -> Input:
+    return replace(given.heard(clips=listener.audio), noise=listener.settings.noise) if listener else given.heard()
 
 
 def _as_given(question: Question, given: Input) -> Question:
@@ -104,8 +112,3 @@ def _written(output: Output, blank: Predictions) -> Mapping[str, Answer]:
     if saved.input.name != blank.input.name or any(ours.get(key) != theirs.get(key) for key in saved.answers):
         output.refuse_to_lose(output.path)
     return saved.answers
-
-
-def saved_replies(output: Path) -> dict[str, Any]:
-    path = side_file(output, "raw")
-    return dict(read_answers(path).pairs) if path.is_file() else {}

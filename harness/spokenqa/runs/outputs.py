@@ -6,17 +6,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
-from spokenqa.common.files import file_checksum, fingerprint, pretty_json, write
+from spokenqa.common.files import MAX_FILE, file_checksum, fingerprint, pretty_json, read_text, write
+from spokenqa.predictions.details import Details
 from spokenqa.runs.shards import Shard
 from spokenqa.systems.record import RunRecord, read_record
 
-SIDE_FILES = ("run", "raw", "transcripts")
+DETAILS = ("raw", "spans")
+SIDE_FILES = ("run", *DETAILS, "transcripts")
+
+PLOT_CREATOR = "spokenqa compare"
 
 # How the files of score --csv, score --html and similarity start, until a spreadsheet saves them.
 _REPORT = re.compile(
@@ -32,7 +37,7 @@ class _Exported(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def side_file(output: Path, kind: str) -> Path:
-    """`answers.json` has `answers.run.json`, and sometimes `answers.raw.json` and `answers.transcripts.json`."""
+    """`answers.json` has `answers.run.json`, and sometimes `answers.raw.json` and the like."""
     return output.with_name(f"{output.name.removesuffix('.json')}.{kind}.json")
 
 
@@ -48,6 +53,17 @@ def record_of(output: Path) -> RunRecord | None:
     return record if record and output.is_file() and record.output_sha256 == file_checksum(output) else None
 
 
+def saved_details(output: Path) -> Details:
+    details = {}
+    for kind, path in ((kind, side_file(output, kind)) for kind in DETAILS):
+        if path.is_file():
+            try:
+                details[kind] = msgspec.json.decode(read_text(path), type=dict[str, Any])
+            except (msgspec.DecodeError, RecursionError) as error:
+                raise InputError(f"{path} is damaged ({error}). Remove it.") from None
+    return details
+
+
 def describe_part(record: RunRecord, gold: Gold, shard: Shard) -> None:
     record.inputs = fingerprint([gold.checksum, gold.subset_tag])[:16]
     record.shard = str(shard) if shard.of > 1 else None
@@ -59,8 +75,10 @@ def _free_to_remake(path: Path) -> bool:
     if record := record_of(path):
         return record.kind == "baseline"
     with path.open("rb") as file, suppress(msgspec.DecodeError, UnicodeDecodeError):
-        if _REPORT.match(file.read(4096)):
+        if _REPORT.match(start := file.read(4096)):
             return True
+        if start.startswith((b"%PDF", b"\x89PNG", b"<?xml")):
+            return PLOT_CREATOR.encode() in start + file.read(MAX_FILE)
         file.seek(0)
         return all(msgspec.json.decode(line, type=_Exported) for line in file)
     return False
@@ -83,7 +101,7 @@ class Output:
 
     def claim(self, run: RunRecord | None = None) -> RunRecord | None:
         """Refuse before any work what `write` must not replace. If the file is of this same run, return its record."""
-        sides = [side_file(self.path, kind) for kind in ("run", "raw") if run]
+        sides = [side_file(self.path, kind) for kind in ("run", *DETAILS) if run]
         for path in filter(self._is_input, [self.path, *sides]):
             raise InputError(f"{path} is one of this command's inputs. Choose another file to write.")
         earlier = record_of(self.path)
@@ -100,15 +118,15 @@ class Output:
             remedy = "remove it" if self.overwrite is None else "pass --overwrite"
             raise InputError(f"Cannot write {path}: it holds {holds}. Choose another file, or {remedy}.")
 
-    def write(self, content: str | bytes, record: RunRecord | None = None, replies: object = None) -> None:
+    def write(self, content: str | bytes, record: RunRecord | None = None, details: Details | None = None) -> None:
         """Side files of what was there before are removed, except transcripts that are in use or were edited."""
         before = _last_record(self.path) if record or record_of(self.path) else None
         write(self.path, content)
-        stale = [side_file(self.path, kind) for kind in ("run", "raw") if before or (record and self.overwrite)]
+        stale = [side_file(self.path, kind) for kind in ("run", *DETAILS) if before or (record and self.overwrite)]
         if record:
             record.output_sha256 = fingerprint(content)
-            for kind, value in (("run", record), ("raw", replies)):
-                if value is not None:
+            for kind, value in {"run": record, **(details or {})}.items():
+                if value:
                     write(side_file(self.path, kind), pretty_json(value))
                     stale = [path for path in stale if path != side_file(self.path, kind)]
         heard = side_file(self.path, "transcripts")

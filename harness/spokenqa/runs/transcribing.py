@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import require
 from spokenqa.common.files import PathLike
@@ -31,10 +33,10 @@ class Transcription:
 
     def __init__(self, gold: Gold, request: Request, audio: PathLike | None, output: Output, shard: Shard) -> None:
         require("models", "soundfile", "soxr")
-        self.gold, clips = find_clips(gold, audio)
+        self.gold, clips = find_clips(gold, audio, request.speech.noise)
         self.ids, self.output, self.recogniser = shard.take(clips.ids), output, open_recogniser(request, clips)
         self.record = self.recogniser.record
-        self.record.audio = clips.checksum
+        self.record.audio, self.record.settings = clips.checksum, replace(self.record.settings, noise=clips.noise)
         describe_part(self.record, self.gold, shard)
         self.earlier = output.claim(self.record)
 

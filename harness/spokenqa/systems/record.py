@@ -34,6 +34,7 @@ class RunSettings(Settings, forbid_unknown_fields=False, frozen=True):
     endpoint: str | None = None
     num_beams: int | None = None
     max_new_tokens: int | None = None
+    noise: float | None = None
     language: str | None = None
     task: str | None = None
     precision: str | None = None
@@ -142,7 +143,7 @@ def read_record(path: Path, name: str | None = None) -> RunRecord:
 
 def made_by_a_run(path: Path) -> bool:
     """Whether a file is a run's output, or one of those beside it."""
-    stem = path.name.removesuffix(".json").removesuffix(".run").removesuffix(".raw")
+    stem = path.name.removesuffix(".json").removesuffix(".run").removesuffix(".raw").removesuffix(".spans")
     return path.with_name(f"{stem}.run.json").is_file()
 
 

@@ -61,6 +61,7 @@ class ServerOptions(msgspec.Struct, frozen=True):
 class SpeechOptions(msgspec.Struct, frozen=True):
     beams: Annotated[int, Meta(ge=1, le=32)] | None = None
     language: str = "en"
+    noise: Annotated[float, Meta(ge=-50, le=100)] | None = None
     batch_size: Annotated[int, Meta(ge=1)] = 8
 
 

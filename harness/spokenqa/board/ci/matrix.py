@@ -15,7 +15,7 @@ from spokenqa.common.errors import InputError
 from spokenqa.common.files import fingerprint, write
 from spokenqa.runs.answering import answer
 from spokenqa.runs.merging import merge_predictions
-from spokenqa.runs.outputs import Output
+from spokenqa.runs.outputs import DETAILS, Output
 from spokenqa.runs.shards import Shard
 
 SHARDS = 4
@@ -60,7 +60,8 @@ def run_job(described: str, folder: Path) -> None:
         write(folder / f"{job.name}.error.txt", str(error))
         raise
     finally:
-        (folder / f"{job.name}.raw.json").unlink(missing_ok=True)  # Artifacts are public, and this quotes the data.
+        for kind in DETAILS:  # Artifacts are public, and replies quote the data.
+            (folder / f"{job.name}.{kind}.json").unlink(missing_ok=True)
 
 
 def collect(stored: EntryResult, folder: Path) -> EntryResult:

@@ -86,9 +86,13 @@ class Decision(msgspec.Struct, omit_defaults=True, frozen=True):
         """How far, in logits, the question is on the side of answering."""
         if best.span is None or not self.abstain:
             return math.inf if best.span else -math.inf
+        return (self.null_threshold if self.tau1 is None else 0) - self.no_answer_score(best)
+
+    def no_answer_score(self, best: Best) -> float:
+        """As in SQuAD 2.0's null_odds.json. Under the MeeQA paper's rule, 0 is where τ1 and τ2 decide."""
         if self.tau1 is None or self.tau2 is None:
-            return best.over_null + self.null_threshold
-        return max(best.has_answer - _log_odds(self.tau1), _log_odds(best.probability) - _log_odds(self.tau2))
+            return -best.over_null
+        return -max(best.has_answer - _log_odds(self.tau1), _log_odds(best.probability) - _log_odds(self.tau2))
 
     def answer(self, best: Best) -> Answer:
         return (best.span,) if best.span and self.slack(best) > 0 else ()

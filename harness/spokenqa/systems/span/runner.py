@@ -123,7 +123,13 @@ class SpanModel:
                 for i, found in zip(close, self._best(self.model, [cut[i] for i in close]), strict=True):
                     best[i] = found
                 self.record.close_calls["redone"] += len(close)
-            yield {q.id: plain_answer(self.decision.answer(found)) for q, found in zip(chunk, best, strict=True)}
+            yield {q.id: self._saved(found) for q, found in zip(chunk, best, strict=True)}
+
+    def _saved(self, best: Best) -> dict[str, Any]:
+        """With the best span and the no-answer score, another threshold needs no second run."""
+        span = plain_answer((best.span,) if best.span else ())
+        no_answer = round(min(self.decision.no_answer_score(best), 1e9), 4)
+        return {"answer": plain_answer(self.decision.answer(best)), "best": span, "no_answer": no_answer}
 
 
 def _load_hub_head(files: ModelFiles) -> Any:

@@ -25,9 +25,11 @@ class Clips:
     read: Callable[[Sequence[str]], Iterator[Clip]]
     """Yields the clips of these ids, in any order."""
     checksum: str = RELEASED_CLIPS
+    noise: float | None = None
+    """The signal-to-noise ratio, in dB, at which noise is to be added."""
 
 
-def find_clips(gold: Gold, folder: PathLike | None) -> tuple[Gold, Clips]:
+def find_clips(gold: Gold, folder: PathLike | None, noise: float | None = None) -> tuple[Gold, Clips]:
     """Also returns the questions that have clips."""
     gold.require_speech(to_run=True)
     own = gold.benchmark.audio if isinstance(gold.benchmark.audio, Path) else None
@@ -37,7 +39,7 @@ def find_clips(gold: Gold, folder: PathLike | None) -> tuple[Gold, Clips]:
         clips = replace(clips, checksum=RELEASED_CLIPS)
     if absent := len(gold.questions) - len(clips.ids):
         note(f"{absent:,} questions have no clip in {folder}. The output is a subset, of {len(clips.ids):,}.")
-    return gold.subset(clips.ids), clips
+    return gold.subset(clips.ids), replace(clips, noise=noise)
 
 
 def from_folder(folder: Path, gold: Gold) -> Clips:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spokenqa.common.errors import InputError, require
+from spokenqa.common.files import fingerprint
 from spokenqa.systems.speech.clips import Clips
 from spokenqa.systems.worker import Failure
 from spokenqa.tasks.question import Question
@@ -29,6 +30,15 @@ class Sound:
         return file.getvalue()
 
 
+def with_noise(samples: NDArray[np.float32], snr: float, seed: str) -> NDArray[np.float32]:
+    """White noise, `snr` dB below the whole clip's mean power. The sum is scaled down if it would clip."""
+    # RandomState, unlike Generator, promises the same numbers in every NumPy release.
+    noise = np.random.RandomState(int(fingerprint(seed)[:8], 16)).standard_normal(len(samples))
+    noisy = samples + noise * np.sqrt(np.mean(np.square(samples)) / np.mean(np.square(noise)) / 10 ** (snr / 10))
+    scaled: NDArray[np.float32] = (noisy / max(1, np.abs(noisy).max())).astype(np.float32)
+    return scaled
+
+
 def sounds(ids: Sequence[str], clips: Clips, rate: int = RATE) -> Iterator[tuple[str, Sound | Failure]]:
     """In the order in which the clips come."""
     require("models", "soundfile", "soxr")
@@ -36,7 +46,8 @@ def sounds(ids: Sequence[str], clips: Clips, rate: int = RATE) -> Iterator[tuple
 
     for key, source in clips.read(ids):
         try:
-            yield key, Sound(read_clip(source, rate), rate)
+            samples = read_clip(source, rate)
+            yield key, Sound(samples if clips.noise is None else with_noise(samples, clips.noise, seed=key), rate)
         except InputError as error:
             yield key, Failure(str(error), passing=False)
 

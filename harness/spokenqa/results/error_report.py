@@ -1,0 +1,65 @@
+"""What recognition errors cost one system: its typed run against a spoken one."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from spokenqa.common.errors import printable
+from spokenqa.results.report import Report, Reported, Table
+from spokenqa.results.result import Result
+from spokenqa_metrics.error_costs import error_costs, error_kinds
+from spokenqa_metrics.formatting import with_interval
+from spokenqa_metrics.scorer import Metric
+
+_EXAMPLES = 2
+
+
+class ErrorCosts(Reported):
+    """`kinds` has each kind's `questions` and `lost`. `examples` has the questions on which it cost the most."""
+
+    def __init__(self, title: str, typed: Sequence[Result], spoken: Sequence[Result], metric: Metric) -> None:
+        first, gold = spoken[0], spoken[0].gold
+        assert first.word_errors and gold.said
+        ours, theirs = (np.array([seed.scores.values[metric] for seed in seeds]) for seeds in (typed, spoken))
+        loss = ours - theirs if len(ours) == len(theirs) else ours.mean(axis=0) - theirs.mean(axis=0)
+        kinds = error_kinds(
+            gold.said, first.word_errors, (question.context for question in (gold.whole or gold).questions)
+        )
+        self.title, self.metric, self.kinds = title, metric, error_costs(loss, kinds, first.scores.groups)
+        said, heard = gold.said, first.heard or gold.released
+        self.examples = {
+            kind: [
+                {"id": gold.questions[i].id, "said": said[i], "heard": heard[i], "lost": float(cost.by_question[i])}
+                for i in np.argsort(-cost.by_question, kind="stable")[:_EXAMPLES]
+                if cost.by_question[i] > 0
+            ]
+            for kind, cost in self.kinds.items()
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            kind: {"questions": cost.questions, "lost": asdict(cost.lost), "examples": self.examples[kind]}
+            for kind, cost in self.kinds.items()
+        }
+
+    def report(self) -> Report:
+        rows = [
+            [
+                kind,
+                f"{cost.questions:,}",
+                f"{cost.questions / cost.lost.total:.0%}",
+                with_interval(cost.lost.mean, cost.lost.ci),
+            ]
+            for kind, cost in self.kinds.items()
+        ]
+        examples = [
+            [kind, *(printable(" ".join(str(example[part]).split()), 70) for part in ("said", "heard"))]
+            for kind, costliest in self.examples.items()
+            for example in costliest
+        ]
+        return [
+            Table([f"Errors in {self.title}", "Questions", "Share", f"{self.metric.label} lost (95% interval)"], rows),
+            *([Table(["Costliest", "Said", "Heard"], examples, text_columns=3)] if examples else []),
+        ]

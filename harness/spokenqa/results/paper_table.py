@@ -1,0 +1,133 @@
+"""A comparison shaped as the two papers' tables are: systems by input, or by All, HasAns and NoAns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from spokenqa.results.comparison_report import signatures
+from spokenqa_metrics.formatting import booktabs, figure, latex
+from spokenqa_metrics.scorer import CORRECT, Metric
+from spokenqa_metrics.scores import Estimate
+from spokenqa_metrics.uncertainty import LEVEL
+
+if TYPE_CHECKING:
+    from spokenqa.results.comparison import Comparison
+
+
+@dataclass(frozen=True)
+class Cell:
+    estimate: Estimate
+    deviation: float | None
+    best: bool
+    tied: bool
+    """Whether it cannot be told from the best."""
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    metric: Metric
+    cells: dict[str, Cell]
+    """By row."""
+
+    @property
+    def heading(self) -> str:
+        return self.title[0].upper() + self.title[1:].replace("-", " ")
+
+
+def rows_and_columns(comparison: "Comparison") -> tuple[dict[str, bool], list[Column]]:
+    """Each row's name and whether it is the human one. `name@input` shares its row with `name`."""
+    results, masks = comparison.results, next(iter(comparison.scores.values())).part_masks
+    inputs = {name: str(result.input) for name, result in results.items() if result.predictions}
+    row_of = {name: name for name in results}
+    if len(set(inputs.values())) > 1:
+        short = {name: name.rpartition("@")[0] or name for name in results}
+        row_of = short if len({(short[name], inputs.get(name)) for name in results}) == len(results) else row_of
+        titles = list(dict.fromkeys(inputs.values()))
+        # The judges read the typed questions, so they stand in the first column alone.
+        groups = [
+            (title, "All", [name for name in results if inputs.get(name, titles[0]) == title]) for title in titles
+        ]
+    else:
+        parts = [part for part, mask in masks.items() if part == "All" or 0 < mask.sum() < len(mask)]
+        groups = [(part, part, list(results)) for part in parts]
+    metrics = [
+        metric
+        for metric in next(iter(comparison.scores.values())).values
+        if metric != CORRECT or metric == comparison.main
+    ]
+    columns = [
+        Column(title, metric, {row_of[name]: cell for name, cell in _cells(comparison, names, part, metric)})
+        for title, part, names in groups
+        for metric in metrics
+    ]
+    return {row_of[name]: name not in inputs for name in results}, columns
+
+
+def _cells(comparison: "Comparison", names: list[str], part: str, metric: Metric) -> Iterator[tuple[str, Cell]]:
+    """The human row is a reference, and is never the best."""
+    scores = {name: comparison.scores[name] for name in names if comparison.scores[name].parts[part].total}
+    mask = next(iter(scores.values())).part_masks[part]
+    estimates = {name: own.parts[part].estimates[metric] for name, own in scores.items()}
+    means = {name: estimate.mean or 0 for name, estimate in estimates.items() if comparison.results[name].predictions}
+    leader = max(means, key=means.__getitem__, default=next(iter(scores)))
+    p_holm = comparison.ranking(list(scores), metric, mask).p_holm[list(scores).index(leader)]
+    for (name, own), p in zip(scores.items(), p_holm, strict=True):
+        best = name in means and bool(means[name] > means[leader] - 1e-9)
+        yield name, Cell(estimates[name], own.deviation(metric, mask), best=best, tied=not best and bool(p >= LEVEL))
+
+
+def _written(cell: Cell | None) -> str:
+    if cell is None:
+        return "--"
+    mean = figure(cell.estimate.mean)
+    text = rf"\textbf{{{mean}}}" if cell.best else mean
+    if cell.deviation is not None:
+        text += rf"{{\scriptsize$\,\pm${figure(cell.deviation)}}}"
+    return text + (r"\rlap{$^\dagger$}" if cell.tied else "")
+
+
+def _header(columns: list[Column]) -> list[str]:
+    headings = list(dict.fromkeys(column.heading for column in columns))
+    width = len(columns) // len(headings)
+    spans = [rf"\multicolumn{{{width}}}{{c}}{{{latex(heading.replace(' transcripts', ''))}}}" for heading in headings]
+    rules = [rf"\cmidrule(lr){{{2 + i * width}-{1 + (i + 1) * width}}}" for i in range(len(headings))]
+    metrics = " & ".join(["System", *(latex(column.metric.label) for column in columns)]) + r" \\"
+    return [" & ".join(["", *spans]) + r" \\", "".join(rules), metrics] if len(headings) > 1 else [metrics]
+
+
+def _caption(comparison: "Comparison") -> str:
+    gold, groups = next(iter(comparison.results.values())).gold, comparison.groups
+    lines = [
+        latex(f"{gold.benchmark.dataset.title}, {gold.split}. The best system is in bold."),
+        rf"$^\dagger$Cannot be told from it: $p \geq {LEVEL}$ in a paired test over {groups.count:,}",
+        latex(f"{groups.kind}, with Holm's correction in each column."),
+    ]
+    if any(scores.seeds for scores in comparison.scores.values()):
+        lines.append(r"$\pm$ is the standard deviation between seeds, which the test covers too.")
+    for signature in signatures(comparison):
+        breakable = r"\textbar\allowbreak ".join(map(latex, signature.split("|")))
+        lines.append(rf"{{\scriptsize\ttfamily {breakable}}}")
+    return "\n".join(lines)
+
+
+def paper_table(comparison: "Comparison") -> str:
+    rows, columns = rows_and_columns(comparison)
+    systems, people = (
+        [
+            ["Human" if row == "human" else latex(row), *(_written(column.cells.get(row)) for column in columns)]
+            for row in rows
+            if rows[row] == human
+        ]
+        for human in (False, True)
+    )
+    lines = [
+        r"% Needs \usepackage{booktabs}.",
+        *(f"% {' '.join(signature.split())}" for signature in signatures(comparison)),
+        r"\begin{table}",
+        r"\centering\small",
+        booktabs("l" + "r" * len(columns), _header(columns), filter(None, [systems, people])).rstrip(),
+        rf"\caption{{{_caption(comparison)}}}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"

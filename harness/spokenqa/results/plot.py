@@ -1,0 +1,67 @@
+"""The paper's table as a figure: a panel for each of its column groups, with a dot and an interval for each system."""
+
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spokenqa.common.errors import InputError, require
+from spokenqa.results.comparison_report import signatures
+from spokenqa.results.paper_table import rows_and_columns
+from spokenqa.runs.outputs import PLOT_CREATOR, Output
+
+if TYPE_CHECKING:
+    from spokenqa.results.comparison import Comparison
+
+_METADATA: dict[str, dict[str, str | None]] = {
+    "pdf": {"Creator": PLOT_CREATOR, "CreationDate": None},
+    "svg": {"Creator": PLOT_CREATOR, "Date": None},
+    "png": {"Software": PLOT_CREATOR},
+}
+_STYLE = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "0",
+    "font.size": 9,
+}
+
+
+def draw(comparison: "Comparison", path: Path) -> None:
+    if (kind := path.suffix.lower().removeprefix(".")) not in _METADATA:
+        raise InputError(f"A plot is a .pdf, .svg or .png file, and {path} is none of those.")
+    require("plot", "matplotlib")
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    output = Output(path)
+    output.claim()
+    rows, columns = rows_and_columns(comparison)
+    panels = [column for column in columns if column.metric == comparison.main]
+    with rc_context(_STYLE):  # type: ignore[arg-type, unused-ignore]
+        figure = Figure(figsize=(1.6 + 1.9 * max(2, len(panels)), 1.2 + 0.3 * len(rows)), layout="constrained")
+        (axes,) = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)
+        for axis, panel in zip(axes, panels, strict=True):
+            for place, (row, is_human) in enumerate(rows.items()):
+                if cell := panel.cells.get(row):
+                    colour = "0.45" if is_human else "#0b6b6b"
+                    axis.plot(cell.estimate.ci or [], [place] * len(cell.estimate.ci or []), color=colour)
+                    axis.plot(
+                        cell.estimate.mean,
+                        place,
+                        "o",
+                        color=colour,
+                        markerfacecolor=colour if cell.best or cell.tied else "white",
+                    )
+            axis.set(title=panel.heading, xlabel=panel.metric.label)
+            axis.grid(axis="x", color="0.9")
+            axis.spines[["top", "right"]].set_visible(False)
+        axes[0].set(
+            yticks=range(len(rows)),
+            yticklabels=[row if len(row) <= 32 else row[:31] + "…" for row in rows],
+            ylim=(len(rows) - 0.5, -0.5),
+        )
+        figure.supxlabel("Lines are 95% intervals. A filled dot is the best, or cannot be told from it.", fontsize=8)
+        about = {"Subject" if kind == "pdf" else "Description": " ".join(signatures(comparison))}
+        figure.savefig(content := io.BytesIO(), format=kind, dpi=200, metadata=_METADATA[kind] | about)
+    output.write(content.getvalue())
