@@ -1,5 +1,8 @@
+import mimetypes
 import os
+import shutil
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import settings
@@ -65,3 +68,51 @@ def tiny_encoder(tmp_path_factory):
     BertModel(config).save_pretrained(folder)
     AutoTokenizer.from_pretrained(MINILM).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def site(data, tmp_path_factory):
+    from support import ROOT, run
+
+    folder = tmp_path_factory.mktemp("the site")
+    run("build", "--submissions", ROOT / "submissions", "-o", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def url(site):
+    """The site under a sub-path, as GitHub Pages serves it."""
+    from support import serve
+
+    def respond(request, _):
+        path = site / urlsplit(request.path).path.removeprefix("/board/")
+        return 200, path.read_bytes(), {"Content-Type": mimetypes.guess_type(path)[0]}
+
+    with serve(respond) as address:
+        yield f"{address}/board"
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("google-chrome")
+    if not path:
+        unavailable("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def page(browser):
+    """Any console error, dialog or request to another host fails the test."""
+    page, problems = browser.new_page(), []
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page.on("pageerror", problems.append)
+    page.on("dialog", problems.append)
+    page.on(
+        "request", lambda r: r.url.startswith(("file:", "data:", "blob:", "http://127.0.0.1")) or problems.append(r.url)
+    )
+    yield page
+    page.close()
+    assert problems == []

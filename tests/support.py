@@ -133,3 +133,11 @@ def serve(respond):
     finally:
         server.shutdown()
         server.server_close()
+
+
+def visit(page, folder, address):
+    page.goto(f"{Path(folder).resolve().as_uri()}/{address}")
+
+
+def names(page):
+    return page.locator("table.board tbody:not(.fixed) tr:visible th > a:first-child").all_inner_texts()

@@ -36,8 +36,8 @@ def test_every_meeqa_figure(cases):
 @pytest.mark.parametrize(("system", "row"), [("human", "Human Performance"), ("first-utterance", "First Utterance")])
 def test_table_3_to_within_a_tenth(system, row, split):
     found = scored(system, split).under("paper").scores.squad_keys()
-    (printed,) = [r for r in reported_rows("meeqa", split) if r["system"] == row]
-    figures = {key: float(value) for key, value in printed.items() if key in found}
+    (printed,) = [r for r in reported_rows("meeqa", split) if r.system == row]
+    figures = {key.removeprefix("All-").replace("-", "_"): value for key, value in printed.scores.items()}
     assert len(figures) == 6
     assert {key: found[key] for key in figures} == pytest.approx(figures, abs=0.1)
 
@@ -136,6 +136,8 @@ def test_reported_rows_are_in_the_papers(papers, dataset, splits, rows):
     reported = [row for split in splits for row in reported_rows(dataset, split)]
     assert len(reported) == rows
     for row in reported:
-        figures = "\t".join(value for key, value in row.items() if key.endswith(("f1", "exact")) and value)
-        matching = [line for line in tables[row["table"]] if figures in line]
-        assert any(f"\t{row['row']}\t" in line for line in matching) if "row" in row else matching, row
+        order = ("exact", "f1") if dataset == "meeqa" else ("f1", "exact")
+        figures = r"0*\t".join(re.escape(str(row.scores[f"{group}-{key}"])) for group in row.groups for key in order)
+        matching = [line for line in tables[str(row.table)] if re.search(figures, line)]
+        letter = row.source.lstrip("0123456789")
+        assert any(f"\t{letter}\t" in line for line in matching) if letter else matching, row

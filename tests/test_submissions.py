@@ -237,7 +237,8 @@ def test_a_model_entry_is_pinned_sized_and_rerun(monkeypatch):
 
 
 def test_the_repositorys_entries_pass_unflagged_and_follow_the_published_schema(data):
-    shown = run("check", "--submissions", ROOT / "submissions").stdout
+    shutil.copytree(ROOT / "submissions", "submissions")  # Outside git, every entry is checked as a new one.
+    shown = run("check").stdout
     assert "looks copied" not in shown
     published = load(ROOT / "docs/submission.schema.json")
     assert published == yaml.safe_load(schema.json_schema())

@@ -179,6 +179,7 @@ def test_sets_are_mixed_or_taken_in_turn_and_questions_replaced(tiny_encoder):
     card = load("model/reader.json")
     assert card["training"]["questions"] == [24, 12]
     assert card["training_data"].endswith("typed.json and spoken.json, then spoken.json")
+    assert f" {tiny_encoder.name} --data typed.json --data spoken.json --then spoken.json " in card["recipe"][0]
 
 
 def test_a_plain_span_model_can_have_only_its_threshold_tuned():

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from spokenqa_leaderboard.model import Run
 from spokenqa_metrics.scores import Estimate
 
+_DOT_WIDTH, _DOT_HEIGHT = 7, 11
+"""In percent of a plot on a phone."""
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -14,8 +17,18 @@ class Scale:
     high: float
     ticks: Sequence[tuple[float, str]]
 
+    def share(self, value: float) -> float:
+        return 100 * (value - self.low) / (self.high - self.low)
+
     def at(self, value: float) -> str:
-        return f"{100 * (value - self.low) / (self.high - self.low):.1f}%"
+        return f"{self.share(value):.1f}%"
+
+
+@dataclass(frozen=True)
+class Scatter:
+    x: Scale
+    y: Scale
+    dots: Sequence[tuple[float, float]]
 
 
 def score_scale(estimates: Iterable[Estimate]) -> Scale:
@@ -40,8 +53,16 @@ def size_class(parameters: int | None) -> str:
     return "under 100M" if parameters < 1e8 else "100M to 1B" if parameters < 1e9 else "1B and over"
 
 
-def size_scale(runs: Sequence[Run]) -> Scale:
-    """Logarithmic: it places `log10(parameters)`."""
-    sizes = [math.log10(run.entry.parameters or 1) for run in runs]
+def scatter(points: Sequence[tuple[Run, Estimate]]) -> Scatter:
+    """Score against the logarithm of size. A dot moves up to three places sideways, to clear the better ones."""
+    sizes = [math.log10(run.entry.parameters or 1) for run, _ in points]
     low, high = max(0, math.floor(min(sizes) - 0.01)), math.ceil(max(sizes) + 0.01)
-    return Scale(low, high, [(power, size(10**power)) for power in range(low, high + 1, 1 + (high - low) // 6)])
+    x = Scale(low, high, [(power, size(10**power)) for power in range(low, high + 1, 1 + (high - low) // 6)])
+    y, dots = score_scale(estimate for _, estimate in points), list[tuple[float, float]]()
+    for power, (_, estimate) in zip(sizes, points, strict=True):
+        left, bottom = x.share(power), y.share(estimate.mean or 0)
+        taken = [other for other, height in dots if abs(height - bottom) < _DOT_HEIGHT]
+        nearby = (left + step for step in sorted(range(-3 * _DOT_WIDTH, 3 * _DOT_WIDTH + 1), key=abs))
+        clear = (at for at in nearby if 0 <= at <= 100 and all(abs(at - other) >= _DOT_WIDTH for other in taken))
+        dots.append((next(clear, left), bottom))
+    return Scatter(x, y, dots)

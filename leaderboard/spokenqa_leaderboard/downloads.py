@@ -1,14 +1,17 @@
 """What readers take away: the whole board as data, a citation, and each entry's badge and model-card metadata."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 import yaml
 
-from spokenqa_leaderboard.model import Board, Run, Table, Track
-from spokenqa_metrics.formatting import to_csv, to_latex, with_interval
+from spokenqa_leaderboard.model import Board, Entry, Run, Table, Track
+from spokenqa_leaderboard.sheet_files import as_latex, records
+from spokenqa_leaderboard.sheets import Sheet
+from spokenqa_metrics.formatting import latex, to_csv
 from spokenqa_metrics.scorer import EXACT
 
 Runs = Sequence[tuple[Table, Track, Run]]
@@ -30,6 +33,8 @@ def _rows(board: Board) -> list[dict[str, Any]]:
             "rank": rank and rank.place,
             "rank_range": rank and (rank.best, rank.worst),
             **run.scores[protocol].squad_keys(),
+            "abstained": run.abstained,
+            "parameters": run.entry.parameters,
             "trained_on_split": run.trained,
             "tuned_on_split": run.tuned,
             "recogniser": run.recogniser,
@@ -61,39 +66,37 @@ def _rounded(value: Any) -> Any:
     return round(value, 6) if isinstance(value, float) else value
 
 
-def board_files(board: Board) -> dict[str, str]:
+def board_files(board: Board, sheets: Sequence[Sheet]) -> dict[str, str]:
     rows = [{key: _rounded(value) for key, value in row.items()} for row in _rows(board)]
     flat = [_flat(row) for row in rows]
     columns = list(dict.fromkeys(key for row in flat for key in row))
-    metrics = list(dict.fromkeys(metric for table in board.tables for metric in table.sample.values))
     entries = [asdict(runs[0][2].entry) for runs in board.entries.values()]
     whole = {"format": 1, "commit": board.commit, "invented": board.invented, "entries": entries, "results": rows}
-    latex = [
-        (
-            *(row[key] for key in ("name", "benchmark", "split", "protocol")),
-            *(with_interval(row.get(key), row.get(f"{key}_ci")) for key, _ in metrics),
-        )
-        for row in rows
-    ]
+    tables = {sheet.key: records(sheet) for sheet in sheets}
     return {
-        "leaderboard.json": json.dumps(whole, indent=1) + "\n",
+        "leaderboard.json": json.dumps(whole | {"tables": tables}, indent=1) + "\n",
         "leaderboard.csv": to_csv(columns, [list(map(row.get, columns)) for row in flat]),
-        "leaderboard.tex": to_latex(
-            ["System", "Benchmark", "Split", "Protocol", *(metric.label for metric in metrics)], latex
-        ),
+        "leaderboard.tex": "\n\\bigskip\n".join(str(as_latex(sheet)) for sheet in sheets),
     }
+
+
+def _bibtex(key: str, board: Board, **fields: str | None) -> str:
+    fields["note"] = board.commit and f"Commit {board.commit}"
+    return f"@misc{{{key},\n" + ",\n".join(f"  {name} = {{{text}}}" for name, text in fields.items() if text) + "\n}"
 
 
 def bibtex(board: Board) -> str:
     """The year is the newest entry's, so that a rebuild gives the same bytes."""
-    fields = {
-        "title": "The spokenqa leaderboard",
-        "author": "{The spokenqa contributors}",
-        "year": max((runs[0][2].entry.date[:4] for runs in board.entries.values()), default=None),
-        "url": board.url,
-        "note": board.commit and f"Commit {board.commit}",
-    }
-    return "@misc{spokenqa,\n" + ",\n".join(f"  {key} = {{{value}}}" for key, value in fields.items() if value) + "\n}"
+    year = max((runs[0][2].entry.date[:4] for runs in board.entries.values()), default=None)
+    author = "{The spokenqa contributors}"
+    return _bibtex("spokenqa", board, title="The spokenqa leaderboard", author=author, year=year, url=board.url)
+
+
+def entry_bibtex(board: Board, entry: Entry, url: str | None) -> str:
+    """BibTeX counts braces even where they are escaped, so a user's are dropped."""
+    name, authors = ("{" + latex(re.sub("[{}]", "", text)) + "}" for text in (entry.name, entry.authors))
+    about = {"howpublished": "An entry on the spokenqa leaderboard", "year": entry.date[:4], "url": url}
+    return _bibtex(f"spokenqa-{entry.slug}", board, title=name, author=authors, **about)
 
 
 def badge_run(runs: Runs) -> tuple[Table, Track, Run]:
@@ -126,4 +129,4 @@ def model_index(runs: Runs, page: str | None) -> str:
         if not run.trained
     ]
     index = {"model-index": [{"name": runs[0][2].entry.name, "results": results}]}
-    return yaml.safe_dump(index, sort_keys=False, allow_unicode=True, width=200)
+    return f"---\n{yaml.safe_dump(index, sort_keys=False, allow_unicode=True, width=200)}---\n"

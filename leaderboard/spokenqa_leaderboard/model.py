@@ -9,11 +9,15 @@ from typing import Any, Literal
 import numpy as np
 
 from spokenqa_metrics.answers import Answer
-from spokenqa_metrics.differences import Rank, Ranking, rank_all
+from spokenqa_metrics.differences import Difference, Rank, Ranking, paired_difference, rank_all
+from spokenqa_metrics.error_costs import Cost, error_costs
+from spokenqa_metrics.scorer import Metric
 from spokenqa_metrics.scores import Scores, Slices, Summary
 from spokenqa_metrics.transcription import ErrorRate
 
 Label = Literal["reproduced", "submitted"]
+
+_SMALLEST_SLICE = 30
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Entry:
     baseline: bool = False
     trained_on: Sequence[str] = ()
     tuned_on: Sequence[str] = ()
+    recipe: Sequence[str] = ()
+    """The commands that train it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +49,10 @@ class Run:
     """By protocol, with the ranking one first."""
     signatures: Mapping[str, str]
     slices: Slices
+    beside_people: Mapping[str, Scores] = field(default_factory=dict)
+    """By further protocols, which put it on the judges' footing."""
+    abstained: float = 0
+    error_kinds: Sequence[set[str]] | None = None
     trained: bool = False
     tuned: bool = False
     commands: Sequence[str] = ()
@@ -68,6 +78,17 @@ class Run:
     def by_slice(self) -> dict[str, dict[str, Summary]]:
         return self.main.by_slice(self.slices)
 
+    @cached_property
+    def weakest(self) -> tuple[str, str, Summary] | None:
+        """The slice with the lowest score, among those large enough to mean something."""
+        slices = [
+            (name, value, summary)
+            for name, values in self.by_slice.items()
+            for value, summary in values.items()
+            if _SMALLEST_SLICE <= summary.total < self.overall.total
+        ]
+        return min(slices, key=lambda found: found[2].estimates[self.main.main].mean or 0, default=None)
+
 
 @dataclass(frozen=True)
 class Item:
@@ -87,22 +108,30 @@ class Track:
     key: str
     benchmark: str
     input: str
+    name: str
+    """What tells it from the other tracks of its table."""
     title: str
     runs: Sequence[Run]
     human: Mapping[str, Scores]
     slices: Slices
     gold: str
     """Tracks with the same value here have the same answers, so their runs can be compared."""
+    people: Mapping[str, str]
+    """For each protocol, the one that sets systems beside the judges. Empty where there is no such comparison."""
     items: Sequence[Item] | None = None
+    _rankings: dict[tuple[str, Metric], Ranking] = field(default_factory=dict, init=False)
 
-    @cached_property
-    def rankings(self) -> dict[str, Ranking]:
-        """By protocol. A run that was trained on the split is not ranked."""
-        return {
-            protocol: rank_all(np.array([run.scores[protocol].ranking for run in self.ranked]), human.groups)
-            for protocol, human in self.human.items()
-            if self.ranked
-        }
+    @property
+    def own_audio(self) -> bool:
+        return self.input == "audio"
+
+    def ranking(self, protocol: str | None = None, metric: Metric | None = None) -> Ranking:
+        """A run that was trained on the split is not ranked."""
+        human = self.human[protocol := protocol or self.protocol]
+        if (key := (protocol, metric or human.main)) not in self._rankings:
+            values = np.array([run.scores[protocol].values[key[1]] for run in self.ranked])
+            self._rankings[key] = rank_all(values, human.groups)
+        return self._rankings[key]
 
     @cached_property
     def ranked(self) -> dict[Run, int]:
@@ -112,14 +141,18 @@ class Track:
     def protocol(self) -> str:
         return next(iter(self.human))
 
-    def ordered(self, protocol: str | None = None) -> list[Run]:
+    def ordered(self, protocol: str | None = None, metric: Metric | None = None) -> list[Run]:
         def key(run: Run) -> tuple[Any, ...]:
-            return run.trained, -run.scores[protocol or self.protocol].ranking.mean(), run.entry.slug
+            scores = run.scores[protocol or self.protocol]
+            return run.trained, -scores.values[metric or scores.main].mean(), run.entry.slug
 
         return sorted(self.runs, key=key)
 
-    def rank(self, run: Run, protocol: str | None = None) -> Rank | None:
-        return None if run.trained else self.rankings[protocol or self.protocol].ranks[self.ranked[run]]
+    def rank(self, run: Run, protocol: str | None = None, metric: Metric | None = None) -> Rank | None:
+        return None if run.trained else self.ranking(protocol, metric).ranks[self.ranked[run]]
+
+    def run_of(self, entry: Entry) -> Run | None:
+        return next((run for run in self.runs if run.entry.slug == entry.slug), None)
 
     def leader(self, label: Label | None = None) -> Run | None:
         return next((run for run in self.ordered() if not run.trained and label in (None, run.label)), None)
@@ -138,6 +171,11 @@ class DataSet:
     caveat: str = ""
     secondary: bool = False
 
+    @property
+    def paper(self) -> str | None:
+        found = re.search(r"eprint\s*=\s*\{([\d.]+)\}", self.citation)
+        return found and f"https://arxiv.org/abs/{found[1]}"
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -155,19 +193,62 @@ class Table:
     """What marks a speaker, where its contexts are turns."""
     headline: bool
     closed_book: bool
+    ids: Sequence[str]
     tracks: Sequence[Track]
 
     @property
     def sample(self) -> Scores:
         return next(iter(self.tracks[0].human.values()))
 
-    @cached_property
-    def rows(self) -> list[tuple[Entry, list[Run | None]]]:
-        """Each entry's run in each track, best first by the last track that it is in."""
-        order = [{run.entry.slug: run for run in track.ordered()} for track in self.tracks]
-        released = sorted(range(len(order)), key=lambda i: self.tracks[i].input != "audio")
-        entries = {slug: run.entry for i in reversed(released) for slug, run in order[i].items()}
-        return [(entry, [runs.get(slug) for runs in order]) for slug, entry in entries.items()]
+    @property
+    def entries(self) -> bool:
+        return any(track.runs for track in self.tracks)
+
+    @property
+    def inputs(self) -> bool:
+        """Whether a result has to say which input it had."""
+        return len(self.tracks) > 1 or self.tracks[0].input not in ("transcript", "own")
+
+    @property
+    def by_parts(self) -> bool:
+        return len(self.tracks) == 1 and not self.sample.answerable.all()
+
+    @property
+    def usual_first(self) -> list[Track]:
+        """The last released input is the one that a data set is known by."""
+        return sorted(self.tracks, key=lambda track: (track.own_audio, -self.tracks.index(track)))
+
+    @property
+    def typed(self) -> Track | None:
+        return next((track for track in self.tracks if track.input == "typed"), None)
+
+    @property
+    def spoken(self) -> Track | None:
+        return next((track for track in self.usual_first if track.input.endswith("-transcripts")), None)
+
+    def rows(self, protocol: str, metric: Metric) -> list[tuple[Entry, dict[Track, Run]]]:
+        """Each entry with its runs, best first by the most usual track that it is in."""
+        rows: dict[str, tuple[Entry, dict[Track, Run]]] = {}
+        for track in self.usual_first:
+            for run in track.ordered(protocol, metric):
+                rows.setdefault(run.entry.slug, (run.entry, {}))[1][track] = run
+        return list(rows.values())
+
+    def drop(self, entry: Entry, metric: Metric) -> Difference | None:
+        """Typed minus spoken."""
+        if not (self.typed and self.spoken and self.typed.gold == self.spoken.gold):
+            return None
+        typed, spoken = self.typed.run_of(entry), self.spoken.run_of(entry)
+        if typed is None or spoken is None:
+            return None
+        return paired_difference(typed.main.values[metric], spoken.main.values[metric], self.sample.groups)
+
+    def error_costs(self, run: Run) -> dict[str, Cost]:
+        """Against the same entry's typed run. Empty if it has none."""
+        typed = self.typed and self.typed.run_of(run.entry)
+        if not (typed and run.error_kinds):
+            return {}
+        return error_costs(typed.main.ranking - run.main.ranking, run.error_kinds, self.sample.groups)
 
 
 @dataclass(frozen=True)
@@ -179,11 +260,21 @@ class Board:
     repository: str | None = None
     schema: bytes | None = None
 
+    @property
+    def main_first(self) -> list[Table]:
+        return sorted(self.tables, key=lambda table: (table.dataset.secondary, not table.headline))
+
+    @property
+    def private(self) -> list[DataSet]:
+        """The data sets whose text it holds, though that may not be published."""
+        held = (table.dataset for table in self.tables if table.entries and table.tracks[0].items)
+        return [dataset for dataset in dict.fromkeys(held) if not dataset.open_text]
+
     @cached_property
     def entries(self) -> dict[str, list[tuple[Table, Track, Run]]]:
         found: dict[str, list[tuple[Table, Track, Run]]] = {}
-        for table in self.tables:
-            for track in table.tracks:
+        for table in self.main_first:
+            for track in table.usual_first:
                 for run in track.runs:
                     found.setdefault(run.entry.slug, []).append((table, track, run))
         return dict(sorted(found.items()))

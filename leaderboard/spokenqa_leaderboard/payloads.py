@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -9,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from spokenqa_leaderboard.model import Item, Run, Table, Track
-from spokenqa_metrics.answers import Answer, Offsets, locate, span_text
-from spokenqa_metrics.scores import Slices
+from spokenqa_leaderboard.model import Item, Table, Track
+from spokenqa_metrics.answers import Answer, Offsets, Span, locate, span_text
+from spokenqa_metrics.scores import Scores, Slices
 from spokenqa_metrics.words import MARKER, Transcript
 
 QUESTIONS_A_FILE = 50
@@ -26,27 +27,48 @@ def script(name: str, value: object) -> str:
     return f"spokenqa.provide({text[1:-1]});\n"
 
 
+def slice_title(name: str) -> str:
+    return name.replace("wer_", "WER_").replace("yes_no", "yes/no").replace("_", " ")
+
+
+def _digits(codes: Any) -> str:
+    """One character for each question."""
+    return "".join(map(chr, 48 + np.asarray(codes, dtype=int)))
+
+
 def _slices(slices: Slices) -> dict[str, Any]:
-    """For each slice, its values and one character for each question that says which value it has."""
     return {
-        name: {"values": list(masks), "of": "".join(map(chr, 48 + np.argmax(list(masks.values()), axis=0)))}
+        name: {
+            "title": slice_title(name),
+            "values": list(masks),
+            "of": _digits(np.argmax(list(masks.values()), axis=0)),
+        }
         for name, masks in slices.items()
     }
 
 
-def track_payloads(table: Table, track: Track) -> Iterator[tuple[str, Any]]:
+def table_payloads(table: Table) -> Iterator[tuple[str, Any]]:
+    yield f"{table.key}/ids", table.ids
+    yield f"{table.key}/groups", table.sample.groups.group_of.tolist()
+    for protocol in (first := table.tracks[0]).people:
+        yield f"{table.key}/human/{protocol}", _scores(first.human[protocol])
+    for track in table.tracks:
+        yield from _track_payloads(table, track) if track.runs else ()
+
+
+def _track_payloads(table: Table, track: Track) -> Iterator[tuple[str, Any]]:
     answerable = table.sample.answerable
     parts = {} if answerable.all() else {"answer": {"HasAns": answerable, "NoAns": ~answerable}}
     yield f"{track.key}/slices", _slices({**parts, **track.slices})
-    yield f"{track.key}/groups", table.sample.groups.group_of.tolist()
     for run in track.runs:
-        yield f"{track.key}/scores/{run.entry.slug}", _scores(run)
+        own = _slices({name: masks for name, masks in run.slices.items() if name not in track.slices})
+        for protocol, scores in {**run.scores, **run.beside_people}.items():
+            marks = {"slices": own, "abstained": _digits(run.main.abstained)}
+            yield f"{track.key}/scores/{protocol}/{run.entry.slug}", _scores(scores) | marks
     if track.items is None:
         return
-    yield (
-        f"{track.key}/questions",
-        [[item.id, (table.turns or MARKER).sub(" ", item.question)[-200:].strip()] for item in track.items],
-    )
+    forms = (dict.fromkeys([item.typed or item.question, item.question]) for item in track.items)
+    yield f"{track.key}/questions", [[(table.turns or MARKER).sub(" ", text).strip() for text in own] for own in forms]
     for at in range(0, len(track.items), QUESTIONS_A_FILE):
         yield (
             f"{track.key}/text/{at // QUESTIONS_A_FILE}",
@@ -63,10 +85,11 @@ def track_payloads(table: Table, track: Track) -> Iterator[tuple[str, Any]]:
         yield f"{track.key}/answers/{run.entry.slug}", {"answers": answers, "heard": heard}
 
 
-def _scores(run: Run) -> list[list[float]]:
-    """Each question's score by each metric, with the one that ranks first."""
-    rounded = (np.nan_to_num(run.main.values[metric]).round(3).tolist() for metric in run.main.main_first)
-    return [[int(value) if value.is_integer() else value for value in values] for values in rounded]
+def _scores(scores: Scores) -> dict[str, Any]:
+    """Each question's score by each metric, with the one that ranks first. The judges have none on some questions."""
+    rounded = (scores.values[metric].round(3).tolist() for metric in scores.main_first)
+    values = [[None if math.isnan(v) else int(v) if v.is_integer() else v for v in own] for own in rounded]
+    return {"values": values, "abstained": ""}
 
 
 def _item(item: Item) -> dict[str, Any]:
@@ -80,13 +103,22 @@ def _item(item: Item) -> dict[str, Any]:
 
 def _spans(context: str, answer: Answer, turns: re.Pattern[str] | None) -> list[Any]:
     """Offsets as JavaScript counts them, in UTF-16 units, and text for what is not in the context."""
-    placed = Transcript(context, turns).place(answer) if turns else locate(context, answer)
+    placed = (
+        Transcript(context, turns).place(answer)
+        if turns
+        else [_in_any_case(context, span) for span in locate(context, answer)]
+    )
     return [
         [at + len(_ASTRAL.findall(context, 0, at)) for at in span]
         if isinstance(span, Offsets)
         else span_text(context, span)
         for span in placed
     ]
+
+
+def _in_any_case(context: str, span: Span) -> Span:
+    found = re.search(re.escape(span), context, re.IGNORECASE) if isinstance(span, str) else None
+    return Offsets(*found.span()) if found else span
 
 
 def _changes(typed: str, heard: str) -> list[list[tuple[str, bool]]]:
@@ -122,20 +154,28 @@ def catalogue(tables: Sequence[Table]) -> list[dict[str, Any]]:
             "metrics": [metric.label for metric in table.sample.main_first],
             "turns": table.turns and (r"&\s+SPEAKER_(\d+):" if table.turns is MARKER else _for_javascript(table.turns)),
             "perFile": QUESTIONS_A_FILE,
-            "tracks": [
-                {
-                    "key": track.key,
-                    "title": track.title,
-                    "gold": track.gold,
-                    "text": track.items is not None,
-                    "runs": [[run.entry.slug, run.entry.name] for run in track.ordered()],
-                    "unranked": [run.entry.slug for run in track.runs if run.trained],
-                    "level": track.rankings[track.protocol].level if track.ranked else None,
-                }
-                for track in table.tracks
-                if track.runs
-            ],
+            "protocols": list(table.tracks[0].human),
+            "people": table.tracks[0].people or None,
+            "inputs": table.inputs,
+            "tracks": [_listed(track, usual=-table.usual_first.index(track)) for track in table.tracks if track.runs],
         }
-        for table in sorted(tables, key=lambda table: (table.dataset.secondary, not table.headline))
-        if table.rows
+        for table in tables
+        if table.entries
     ]
+
+
+def _listed(track: Track, usual: int) -> dict[str, Any]:
+    return {
+        "key": track.key,
+        "input": track.name,
+        "title": track.title,
+        "usual": usual,
+        "audio": track.own_audio,
+        "gold": track.gold,
+        "text": track.items is not None,
+        "runs": [
+            {"key": run.entry.slug, "title": run.entry.name, "trained": run.trained, "tuned": run.tuned}
+            for run in track.ordered()
+        ],
+        "levels": {protocol: track.ranking(protocol).level for protocol in track.human if track.ranked},
+    }

@@ -1,18 +1,15 @@
 """Render a board. The result is a dict of files, and the same board always gives the same bytes."""
 
-import math
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from spokenqa_leaderboard import charts, downloads, payloads
+from spokenqa_leaderboard import charts, downloads, payloads, sheet_files, sheets
 from spokenqa_leaderboard.example import worked_example
 from spokenqa_leaderboard.model import Board, Table
-from spokenqa_leaderboard.reported import reported_rows
 from spokenqa_metrics import formatting
-from spokenqa_metrics.differences import paired_difference
 
 _STATIC = Path(__file__).with_name("static")
 
@@ -31,14 +28,13 @@ def _environment() -> Environment:
         "between": formatting.between,
         "size": charts.size,
         "size_class": charts.size_class,
-        "log10": math.log10,
-        "words": lambda name: name.replace("wer_", "WER_").replace("yes_no", "yes/no").replace("_", " "),
+        "words": payloads.slice_title,
+        "with_interval": lambda estimate: formatting.with_interval(*estimate),
+        "tags": sheets.tags,
+        "error_costs": lambda run, table: table.error_costs(run),
+        "zip": zip,
     }
-    environment.globals |= {
-        "score_scale": charts.score_scale,
-        "size_scale": charts.size_scale,
-        "paired_difference": paired_difference,
-    }
+    environment.globals |= {"score_scale": charts.score_scale, "scatter": charts.scatter, "blank": sheets.Cell()}
     return environment
 
 
@@ -52,7 +48,6 @@ def _static(name: str) -> str:
 
 def render_site(board: Board) -> dict[str, bytes]:
     files = {f"static/{path.name}": path.read_bytes() for path in sorted(_STATIC.iterdir())}
-    files |= {name: text.encode() for name, text in downloads.board_files(board).items()}
     if board.schema:
         files["submission.schema.json"] = board.schema
 
@@ -63,14 +58,18 @@ def render_site(board: Board) -> dict[str, bytes]:
     page("method.html", "method.html", example=worked_example(), bibtex=downloads.bibtex(board))
     page("compare.html", "compare.html")
     page("browse.html", "browse.html")
-    files["data/catalogue.js"] = payloads.script("catalogue", payloads.catalogue(board.tables)).encode()
+    data: dict[str, Any] = {"catalogue": payloads.catalogue(board.main_first)}
+    shown: list[sheets.Sheet] = []
     for table in board.tables:
-        template = "table_inputs.html" if len(table.tracks) > 1 or table.sample.answerable.all() else "table_parts.html"
-        reported = [] if table.closed_book else reported_rows(table.dataset.key, table.split)
-        page(f"{table.key}.html", template, table=table, reported=reported)
-        for track in table.tracks:
-            for name, value in payloads.track_payloads(table, track) if track.runs else ():
-                files[f"data/{name}.js"] = payloads.script(name, value).encode()
+        views = sheets.views(table)
+        page(f"{table.key}.html", "table.html", table=table, views=views)
+        shown += [sheet for view in views for sheet in (view.entries, view.reported) if sheet]
+        data |= payloads.table_payloads(table) if table.entries else ()
+    for sheet in shown:
+        data[f"sheets/{sheet.key}"] = kinds = {"csv": sheet_files.as_csv(sheet), "tex": sheet_files.as_latex(sheet)}
+        files |= {f"tables/{sheet.key}.{kind}": str(lines).encode() for kind, lines in kinds.items()}
+    files |= {f"data/{name}.js": payloads.script(name, value).encode() for name, value in data.items()}
+    files |= {name: text.encode() for name, text in downloads.board_files(board, shown).items()}
     for slug, runs in board.entries.items():
         url = board.url and f"{board.url.rstrip('/')}/entries/{slug}/"
         index = downloads.model_index(runs, url)
@@ -81,6 +80,7 @@ def render_site(board: Board) -> dict[str, bytes]:
             runs=runs,
             url=url,
             model_index=index,
+            bibtex=downloads.entry_bibtex(board, runs[0][2].entry, url),
         )
         table, track, run = downloads.badge_run(runs)
         files[f"entries/{slug}/badge.svg"] = _render("badge.svg", table=table, track=track, run=run)
@@ -91,6 +91,7 @@ def render_site(board: Board) -> dict[str, bytes]:
 def render_report(table: Table) -> bytes:
     """One run on one page, with its styles, scripts and questions inside."""
     (track,) = table.tracks
-    data = [("catalogue", payloads.catalogue([table])), *payloads.track_payloads(table, track)]
-    scripts = [_static("common.js"), *(payloads.script(name, value) for name, value in data), _static("browse.js")]
+    data = [("catalogue", payloads.catalogue([table])), *payloads.table_payloads(table)]
+    code = [_static(f"{name}.js") for name in ("view", "systems", "question", "browse")]
+    scripts = [_static("common.js"), *(payloads.script(name, value) for name, value in data), *code]
     return _render("report.html", table=table, track=track, run=track.runs[0], css=_static("site.css"), scripts=scripts)

@@ -6,6 +6,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from spokenqa_metrics.uncertainty import Interval
@@ -27,6 +28,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "−": "$-$",
         "–": "--",
+        "†": r"$\dagger$",
         "±": r"$\pm$",
     }
 )
@@ -49,11 +51,14 @@ def p_value(p: float | None) -> str:
     return "<0.001" if p is not None and p < 0.001 else figure(p and math.floor(1000 * p + 1e-9) / 1000, 3)
 
 
-def to_csv(header: Sequence[str], rows: Rows) -> str:
+def csv_line(cells: Iterable[object]) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    text = io.StringIO()
-    csv.writer(text).writerows([_inert(cell) for cell in row] for row in (header, *rows))
+    csv.writer(text := io.StringIO()).writerow(map(_inert, cells))
     return text.getvalue()
+
+
+def to_csv(header: Sequence[str], rows: Rows) -> str:
+    return "".join(map(csv_line, (header, *rows)))
 
 
 def _inert(cell: object) -> object:
@@ -87,6 +92,19 @@ def latex(text: object) -> str:
     return " ".join(str(text).split()).translate(_LATEX)
 
 
+def latex_header(groups: Sequence[tuple[str, int]], titles: Sequence[str]) -> list[str]:
+    """Each group is a heading and how many columns stand under it."""
+    ends = list(accumulate(width for _, width in groups))
+    spans = [rf"\multicolumn{{{width}}}{{c}}{{{latex(heading)}}}" for heading, width in groups]
+    rules = [
+        rf"\cmidrule(lr){{{end - width + 1}-{end}}}"
+        for (heading, width), end in zip(groups, ends, strict=True)
+        if heading
+    ]
+    lower = " & ".join(map(latex, titles)) + r" \\"
+    return [" & ".join(spans) + r" \\", "".join(rules), lower] if len(rules) > 1 else [lower]
+
+
 def booktabs(columns: str, header: Sequence[str], sections: Iterable[Iterable[Sequence[str]]]) -> str:
     """`header` holds whole lines, and cells are LaTeX already."""
     body = [line for rows in sections for line in (r"\midrule", *(" & ".join(row) + r" \\" for row in rows))]
@@ -96,5 +114,4 @@ def booktabs(columns: str, header: Sequence[str], sections: Iterable[Iterable[Se
 
 
 def to_latex(header: Sequence[str], rows: Rows) -> str:
-    top = " & ".join(map(latex, header)) + r" \\"
-    return booktabs("l" + "r" * (len(header) - 1), [top], [[list(map(latex, row)) for row in rows]])
+    return booktabs("l" + "r" * (len(header) - 1), latex_header([], header), [[list(map(latex, row)) for row in rows]])

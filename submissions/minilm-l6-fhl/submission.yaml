@@ -9,6 +9,8 @@ trained_on:
 - meeqa.dev
 tuned_on:
 - meeqa.dev
+recipe:
+- meeqa sentence-transformers/all-MiniLM-L6-v2 --split dev --max-tokens 256 --learning-rate 1.5e-4 --warmup 0.1 --output minilm-l6-fhl
 model:
   parameters: 22714756
 results:

@@ -9,6 +9,8 @@ trained_on:
 - meeqa.dev
 tuned_on:
 - meeqa.dev
+recipe:
+- meeqa deepset/roberta-base-squad2 --split dev --max-tokens 192 --warmup 0.1 --output roberta-squad2-fhl
 model:
   parameters: 124648708
 results:

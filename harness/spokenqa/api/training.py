@@ -1,11 +1,12 @@
 """Fine-tune a span reader."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from spokenqa import benchmarks
-from spokenqa.common.errors import require
+from spokenqa.common.errors import flag, require
 from spokenqa.common.files import PathLike
 from spokenqa.systems import own_representation
 from spokenqa.systems.request import ModelOptions, Request, Settings, checked, refuse_others
@@ -50,6 +51,9 @@ def train(
         holdout=holdout,
     )
 
+    given: dict[str, object] = {"data": data, "then": then, "split": split, "representation": representation}
+    given |= {"questions": questions, "holdout": holdout, "loss": loss}
+
     from spokenqa.training.checkpoint import make_checkpoint
 
     return make_checkpoint(
@@ -59,5 +63,20 @@ def train(
         request=request,
         recipe=recipe,
         output=Path(output),
+        arguments=_arguments([benchmark, model], {**given, **options, "output": output}),
         save_seconds=save_seconds,
     )
+
+
+def _arguments(positional: Sequence[object], options: Mapping[str, object]) -> str:
+    """As on a command line. They get published, so a path is cut to its last part."""
+
+    def public(value: object) -> str:
+        return Path(str(value)).resolve().name if Path(str(value)).exists() else str(value)
+
+    words = list(map(public, positional))
+    for name, given in options.items():
+        for value in given if isinstance(given, list | tuple) else [given]:
+            if value is not None and name != "device":
+                words += [flag(name), Path(str(value)).resolve().name if name == "output" else public(value)]
+    return shlex.join(words)

@@ -39,6 +39,8 @@ class Input:
     @property
     def title(self) -> str:
         words = ["own use of", self.speaker, AUDIO] if self.own_audio else self.name.split("-")
+        if self.released_transcripts and self.speaker:
+            words = [self.speaker, "speech"]
         return " ".join(filter(None, words)).capitalize()
 
     @property

@@ -76,6 +76,7 @@ class EntryWriter:
         """Add what a checkpoint says of its own training, and ask for what is still missing."""
         if record:
             self.fields["training_data"] = self.fields.get("training_data") or record.training_data
+            self.fields["recipe"] = self.fields.get("recipe") or record.recipe
             self._take({"trained_on": record.trained_on, "tuned_on": record.tuned_on})
         self._take({"tuned_on": [tuned_on] if tuned_on else []})
         missing = [name for name in _ASKED if not self.fields.get(name)]

@@ -1,10 +1,11 @@
 """Faults of submission.yaml that the schema cannot see, because they depend on the benchmarks."""
 
+import shlex
 from collections.abc import Iterator
 
 from spokenqa import benchmarks
 from spokenqa.board.schema import ListedResult, Submission
-from spokenqa.common.errors import unknown
+from spokenqa.common.errors import quoted, unknown
 from spokenqa.systems.baselines import baseline_names
 
 
@@ -15,6 +16,11 @@ def field_faults(slug: str, submission: Submission) -> Iterator[str]:
             # To suggest another split than the one meant would change the entry's rank.
             alike = [other for other in known if key.lower().endswith(other.rpartition(".")[2])]
             yield f"{name}: {unknown('split', key, known, suggest=alike)}"
+    for arguments in submission.recipe:
+        try:
+            shlex.split(arguments)
+        except ValueError:
+            yield f"recipe: a quotation mark in {quoted(arguments)} is not closed"
     if submission.baseline and (submission.baseline not in baseline_names() or submission.baseline != slug):
         yield f"baseline: only the entries {', '.join(baseline_names())} are baselines, each under its own name"
     for i, listed in enumerate(submission.results):

@@ -86,6 +86,9 @@ class Submission(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknow
     training_data: Text
     trained_on: Annotated[list[Line], Meta(description="Evaluation splits in the training data, as meeqa.dev.")]
     tuned_on: Annotated[list[Line], Meta(description="Evaluation splits that any choice was made on.")]
+    recipe: Annotated[
+        list[Text], Meta(max_length=10, description="The arguments of each spokenqa train, in order.")
+    ] = []
     baseline: Line | None = None
     model: Model | None = None
     results: Annotated[list[ListedResult], Meta(min_length=1, max_length=20)]

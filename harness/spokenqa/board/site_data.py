@@ -20,6 +20,7 @@ from spokenqa.common.errors import InputError, flag
 from spokenqa.common.files import read_text
 from spokenqa.results import per_gold
 from spokenqa.results.result import Result
+from spokenqa.runs.outputs import record_of
 from spokenqa.systems.chat.prompting import STOCK_PROMPTS
 from spokenqa.systems.record import RunRecord
 from spokenqa_leaderboard.model import Board, DataSet, Entry, Item, Run, Table, Track
@@ -29,15 +30,24 @@ Runs = defaultdict[tuple[str, str, str, bool], list[Run]]
 """By benchmark, split, input and whether the book was closed."""
 
 
+def _people(gold: Gold, given: Input) -> dict[str, str]:
+    if given.closed_book or all(len(question.judges) < 2 for question in gold.questions):
+        return {}
+    return {protocol: gold.task.beside_people(protocol) for protocol in gold.task.reported_with()}
+
+
 def _run(entry: Entry, result: Result, text: bool, **about: Any) -> Run:
     gold, predictions = result.gold, result.predictions
     results = [result.under(protocol) for protocol in gold.task.reported_with(result.protocol)]
-    errors = result.word_errors
+    errors, fair = result.word_errors, set(_people(gold, result.input).values()) - {other.protocol for other in results}
     return Run(
         entry,
         scores={other.protocol: other.scores for other in results},
         signatures={other.protocol: other.signature for other in results},
         slices=result.masks,
+        beside_people={protocol: result.under(protocol).scores for protocol in fair},
+        abstained=result.abstained,
+        error_kinds=result.error_kinds if result.input.spoken == "question" else None,
         wer=errors.summarise(result.scores.groups) if errors else None,
         answers=[predictions.answers.get(key) if predictions else None for key in gold.by_id] if text else None,
         heard=result.heard if text else None,
@@ -61,6 +71,7 @@ def _stored_run(stored: EntryResult, with_text: bool) -> Run:
         baseline=bool(submission.baseline),
         trained_on=submission.trained_on,
         tuned_on=submission.tuned_on,
+        recipe=[shlex.join(["spokenqa", "train", *shlex.split(arguments)]) for arguments in submission.recipe],
     )
     text = with_text or stored.scored.gold.benchmark.dataset.open_text
     # Our own encoding is published, so nothing that the formats do not define can ride along.
@@ -118,7 +129,6 @@ def _facts(stored: EntryResult) -> dict[str, object]:
     listed, record = stored.listed, stored.record
     return {
         "Input": stored.scored.input,
-        "Abstained": f"{stored.scored.abstained:.1f}%",
         "Representation": listed.representation,
         "Clips": stored.scored.input.clips,
         "Recogniser": listed.recogniser,
@@ -151,6 +161,7 @@ def _track(gold: Gold, given: Input, runs: list[Run], text: bool, protocols: lis
         key=".".join(part for part in parts if part),
         benchmark=gold.benchmark.name,
         input=given.name,
+        name=f"{given.speaker}-{given.name}" if given.own_audio else given.name,
         title=given.title,
         runs=runs,
         human=human,
@@ -159,6 +170,7 @@ def _track(gold: Gold, given: Input, runs: list[Run], text: bool, protocols: lis
             **(per_gold.released_slices(gold) if given.released_transcripts else {}),
         },
         gold=gold.answers_checksum[:8],
+        people={protocol: fair for protocol, fair in _people(gold, given).items() if protocol in protocols},
         items=items or None,
     )
 
@@ -176,6 +188,7 @@ def _table(gold: Gold, tracks: list[Track], closed_book: bool) -> Table:
         turns=gold.task.turns,
         headline=gold.split == splits[-1] and closed_book == gold.input.closed_book,
         closed_book=closed_book,
+        ids=list(gold.by_id),
         tracks=tracks,
     )
 
@@ -226,14 +239,16 @@ def load_board(folder: Path, with_text: bool = False, url: str | None = None, re
 
 
 def report_page(result: Result) -> bytes:
-    name = Path(result.predictions.name).name if result.predictions else "Human"
+    path = Path(result.predictions.name if result.predictions else "Human")
+    record = result.record or (record_of(path) if result.predictions and result.predictions.described else None)
+    entry = Entry("report", record.system, description=f"From {path.name}.") if record else Entry("report", path.name)
     facts = {
         "Abstained": f"{result.abstained:.1f}%",
         "Missing": str(result.missing),
         "Unplaced": str(result.unplaced),
         "Other ids ignored": str(result.ignored),
     }
-    run = _run(Entry("report", name), result, text=True, label="submitted", facts=facts)
+    run = _run(entry, result, text=True, label="submitted", facts=facts)
     return render_report(
         _table(
             result.gold, [_track(result.gold, result.input, [run], True, list(run.scores))], result.input.closed_book

@@ -15,7 +15,7 @@ from spokenqa.results.comparison_report import comparison_report, latex_details
 from spokenqa.results.report import Report, Reported
 from spokenqa.results.result import Result
 from spokenqa_metrics.differences import Difference, Ranking, paired_difference
-from spokenqa_metrics.scorer import Metric, leave_one_out
+from spokenqa_metrics.scorer import Metric
 from spokenqa_metrics.scores import Scores
 from spokenqa_metrics.uncertainty import Mask
 
@@ -194,10 +194,8 @@ def _comparable(systems: dict[str, list[Result]]) -> dict[str, list[Result]]:
         return systems
     if not people[0].total:
         raise InputError(f"No question of {first.gold} has two judges, so there is no human score.")
-    # A judge is scored against the others, so only the n-1 rule puts systems on that footing.
-    protocols = first.gold.task.protocols
-    fair = next((name for name in (first.protocol, *protocols) if protocols[name].combine is leave_one_out), None)
-    return {name: [seed.under(fair or first.protocol) for seed in seeds] for name, seeds in systems.items()}
+    fair = first.gold.task.beside_people(first.protocol)
+    return {name: [seed.under(fair) for seed in seeds] for name, seeds in systems.items()}
 
 
 def _slices(pair: Mapping[str, Result]) -> dict[str, Mask]:

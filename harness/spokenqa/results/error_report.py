@@ -9,7 +9,7 @@ import numpy as np
 from spokenqa.common.errors import printable
 from spokenqa.results.report import Report, Reported, Table
 from spokenqa.results.result import Result
-from spokenqa_metrics.error_costs import error_costs, error_kinds
+from spokenqa_metrics.error_costs import error_costs
 from spokenqa_metrics.formatting import with_interval
 from spokenqa_metrics.scorer import Metric
 
@@ -21,13 +21,10 @@ class ErrorCosts(Reported):
 
     def __init__(self, title: str, typed: Sequence[Result], spoken: Sequence[Result], metric: Metric) -> None:
         first, gold = spoken[0], spoken[0].gold
-        assert first.word_errors and gold.said
+        assert first.error_kinds and gold.said
         ours, theirs = (np.array([seed.scores.values[metric] for seed in seeds]) for seeds in (typed, spoken))
         loss = ours - theirs if len(ours) == len(theirs) else ours.mean(axis=0) - theirs.mean(axis=0)
-        kinds = error_kinds(
-            gold.said, first.word_errors, (question.context for question in (gold.whole or gold).questions)
-        )
-        self.title, self.metric, self.kinds = title, metric, error_costs(loss, kinds, first.scores.groups)
+        self.title, self.metric, self.kinds = title, metric, error_costs(loss, first.error_kinds, first.scores.groups)
         said, heard = gold.said, first.heard or gold.released
         self.examples = {
             kind: [

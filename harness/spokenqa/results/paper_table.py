@@ -1,11 +1,12 @@
 """A comparison shaped as the two papers' tables are: systems by input, or by All, HasAns and NoAns."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from spokenqa.results.comparison_report import signatures
-from spokenqa_metrics.formatting import booktabs, figure, latex
+from spokenqa_metrics.formatting import booktabs, figure, latex, latex_header
 from spokenqa_metrics.scorer import CORRECT, Metric
 from spokenqa_metrics.scores import Estimate
 from spokenqa_metrics.uncertainty import LEVEL
@@ -32,7 +33,7 @@ class Column:
 
     @property
     def heading(self) -> str:
-        return self.title[0].upper() + self.title[1:].replace("-", " ")
+        return self.title[0].upper() + self.title[1:].replace("-transcripts", " speech")
 
 
 def rows_and_columns(comparison: "Comparison") -> tuple[dict[str, bool], list[Column]]:
@@ -88,12 +89,8 @@ def _written(cell: Cell | None) -> str:
 
 
 def _header(columns: list[Column]) -> list[str]:
-    headings = list(dict.fromkeys(column.heading for column in columns))
-    width = len(columns) // len(headings)
-    spans = [rf"\multicolumn{{{width}}}{{c}}{{{latex(heading.replace(' transcripts', ''))}}}" for heading in headings]
-    rules = [rf"\cmidrule(lr){{{2 + i * width}-{1 + (i + 1) * width}}}" for i in range(len(headings))]
-    metrics = " & ".join(["System", *(latex(column.metric.label) for column in columns)]) + r" \\"
-    return [" & ".join(["", *spans]) + r" \\", "".join(rules), metrics] if len(headings) > 1 else [metrics]
+    headings = Counter(column.heading.replace(" speech", "") for column in columns)
+    return latex_header([("", 1), *headings.items()], ["System", *(column.metric.label for column in columns)])
 
 
 def _caption(comparison: "Comparison") -> str:

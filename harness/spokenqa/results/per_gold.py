@@ -57,6 +57,18 @@ def released_errors(gold: Gold) -> WordErrors | None:
     return word_errors(gold, gold.released)
 
 
+def error_kinds(gold: Gold, errors: WordErrors) -> list[set[str]]:
+    from spokenqa_metrics import error_costs
+
+    passages = (question.context for question in (gold.whole or gold).questions)
+    return error_costs.error_kinds(gold.said or gold.typed, errors, passages)
+
+
+@_per_gold
+def released_error_kinds(gold: Gold) -> list[set[str]] | None:
+    return error_kinds(gold, errors) if (errors := released_errors(gold)) else None
+
+
 @_per_gold
 def released_slices(gold: Gold) -> Slices:
     """By how well the released transcripts match what was said."""

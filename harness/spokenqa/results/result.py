@@ -146,6 +146,13 @@ class Result(Reported):
         return per_gold.released_errors(self.gold) if self.input.released_transcripts else None
 
     @cached_property
+    def error_kinds(self) -> list[set[str]] | None:
+        """The kinds of recognition error in each question."""
+        if self.heard and self.word_errors:
+            return per_gold.error_kinds(self.gold, self.word_errors)
+        return per_gold.released_error_kinds(self.gold) if self.word_errors else None
+
+    @cached_property
     def masks(self) -> Slices:
         """The slices. Those by transcription quality always describe what this system heard."""
         masks = dict(per_gold.question_slices(self.gold))

@@ -77,6 +77,7 @@ class RunRecord(msgspec.Struct, omit_defaults=True, kw_only=True):
     trained_on: list[str] = []
     tuned_on: list[str] = []
     training_data: str | None = None
+    recipe: list[str] = []
     recogniser: "RunRecord | None" = None
     inputs: str | None = None
     """A fingerprint of the questions, the same in every shard."""

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from spokenqa.common.errors import unknown
 from spokenqa.tasks.question import Question
 from spokenqa_metrics.answers import Answer, locate
-from spokenqa_metrics.scorer import Metric, Scorer
+from spokenqa_metrics.scorer import Metric, Scorer, leave_one_out
 from spokenqa_metrics.scores import Slices, slice_masks
 
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -95,6 +95,11 @@ class Task:
         if name not in self.protocols:
             raise unknown("protocol", name, self.protocols)
         return name
+
+    def beside_people(self, protocol: str) -> str:
+        """A judge is scored against the others, so only the n-1 rule puts a system on that footing."""
+        fair = (name for name in (protocol, *self.protocols) if self.protocols[name].combine is leave_one_out)
+        return next(fair, protocol)
 
     def reported_with(self, protocol: str | None = None) -> list[str]:
         return list(dict.fromkeys([self.protocol(protocol), *self.reported_protocols]))

@@ -37,6 +37,7 @@ def make_checkpoint(
     request: Request,
     recipe: Recipe,
     output: Path,
+    arguments: str,
     save_seconds: float = 120,
 ) -> ReaderCard | None:
     """Returns the card in the process that wrote the checkpoint. With no epochs, only the decision is tuned."""
@@ -92,6 +93,7 @@ def make_checkpoint(
             training_data=f"{before}{'fine-tuned' if stages else 'thresholds tuned'} on {data.description}",
             trained_on=sorted({*(data.trained_on if stages else ()), *(earlier.trained_on if earlier else ())}),
             tuned_on=sorted({*data.tuned_on, *(earlier.tuned_on if earlier else ())}),
+            recipe=[*(earlier.recipe if earlier else ()), arguments],
             training={
                 **start,
                 **msgspec.to_builtins(recipe),

@@ -1,129 +1,106 @@
-// The question browser: each question with the judges' and the chosen systems' answers marked in its context.
+// The question browser: a list that can be filtered and sorted, and the question that is open.
 "use strict";
 
 (() => {
-  const { load, element, state, remember, offer, drive, sliceValues } = spokenqa;
-  const form = document.getElementById("choose");
-  const part = (id) => document.getElementById(id);
-  const PAGE = 12;
-  const RIGHT = 50;
-  const ONE = { "": ["Anyone", () => true], a: ["A is right", (a) => a], "not-a": ["A is wrong", (a) => !a] };
-  const TWO = {
-    ...ONE,
-    both: ["Both", (a, b) => a && b],
-    "only-a": ["Only A", (a, b) => a && !b],
-    "only-b": ["Only B", (a, b) => !a && b],
-    neither: ["Neither", (a, b) => !a && !b],
-  };
+  const { element, signed, counted, searchable, search, get, go, settle, choose, check, drive, chooseSystems, question } = spokenqa;
+  const PAGE = 10;
+  const searchables = new Map();
+  let lastOpened = get("id") ? null : undefined;
 
-  /** Paragraphs of text, split at speaker markers, with every stretch marked by who chose it. */
-  function marked(text, turns, judges = [], systems = []) {
-    const covers = (answer, at) => (answer ?? []).some((span) => Array.isArray(span) && span[0] <= at && at < span[1]);
-    const edges = [...judges, ...systems].flat().filter(Array.isArray).flat();
-    const markers = turns ? [...text.matchAll(new RegExp(turns, "gu"))] : [];
-    return [null, ...markers].map((marker, i) => {
-      const [from, to] = [marker ? marker.index + marker[0].length : 0, markers[i]?.index ?? text.length];
-      const cuts = [...new Set([from, to, ...edges.filter((at) => from < at && at < to)])].sort((a, b) => a - b);
-      const pieces = cuts.slice(0, -1).map((at, k) => {
-        const votes = judges.filter((answer) => covers(answer, at)).length;
-        const classes = [votes && "gold", ...systems.map((answer, s) => covers(answer, at) && `by-${"ab"[s]}`)].filter(Boolean);
-        const words = text.slice(at, cuts[k + 1]);
-        return classes.length ? element("mark", { class: classes.join(" "), style: votes && `--share:${votes / judges.length}` }, words) : words;
-      });
-      const speaker = turns && element("span", { class: "speaker" }, `Speaker ${marker ? marker[1] : 0} `);
-      return (marker || from < to) && element("p", {}, speaker, pieces);
-    });
+  function outcome({ values, abstained, answers }, metrics, i) {
+    if (values[0][i] === null || answers?.[i] === null) return "missing";
+    if (abstained[i] === "1") return "abstained";
+    if (values[metrics.indexOf("EM")]?.[i] === 100) return "exact";
+    return values.some((scores) => scores[i] > 0) ? "partly" : "wrong";
   }
 
-  function quoted(context, answer, turns) {
-    if (!answer?.length) return element("em", {}, answer ? "no answer" : "no prediction");
-    const spans = answer.map((span) => (Array.isArray(span) ? context.slice(...span) : `${span} (not in the text)`));
-    return spans.join(" … ").replace(turns ? new RegExp(turns, "gu") : /$^/, " ");
-  }
-
-  const fact = (name, value, style) => [element("dt", {}, element("span", { class: style }, name)), element("dd", { tabindex: "0" }, value)];
-  const changed = (pieces, tag) => pieces.map(([text, differs]) => (differs ? element(tag, {}, text) : text));
-
-  function detail(id, item, board, systems) {
-    const heard = systems.filter((system) => system.heard);
-    const changes = heard[0]?.heard ?? item.changes;
-    const asked = changes
-      ? element("dl", { class: "facts" },
-        fact("Typed", changed(changes[0], "del")),
-        heard.length
-          ? heard.map((system) => fact(`Heard by ${system.name}`, changed(system.heard[1], "ins")))
-          : fact("Transcribed", changed(changes[1], "ins")))
-      : element("div", {}, marked(item.question, board.turns));
-    return [
-      element("p", { class: "quiet" }, id),
-      asked,
-      element("dl", { class: "facts" },
-        item.judges.length ? item.judges.map((answer, i) => fact(`Judge ${i + 1}`, quoted(item.context, answer, board.turns), "gold")) : fact("Judges", quoted("", [])),
-        systems.map(({ name, answer, score }, s) => fact(`${name}, ${board.metrics[0]} ${score.toFixed(0)}`, quoted(item.context, answer, board.turns), `by-${"ab"[s]}`))),
-      element("div", { class: "context", tabindex: "0", role: "group", "aria-label": "Context" },
-        marked(item.context, board.turns, item.judges, systems.map((system) => system.answer))),
+  function filters({ table, systems, gap }) {
+    const kinds = { exact: "is exact", partly: "is partly right", wrong: "is wrong", abstained: "abstained", missing: "has no prediction" };
+    const own = systems.flatMap((system, s) => Object.entries(kinds)
+      .filter(([kind]) => kind !== "missing" || system.answers?.includes(null))
+      .map(([kind, words]) => ({ key: `${"ab"[s]}-${kind}`, title: `${"AB"[s]} ${words}`, has: (i) => outcome(system, table.metrics, i) === kind })));
+    const paired = [
+      { key: "a-wins", title: "A wins", has: (i) => gap(i) > 0 },
+      { key: "b-wins", title: "B wins", has: (i) => gap(i) < 0 },
+      { key: "tie", title: "A and B tie", has: (i) => gap(i) === 0 },
     ];
+    return [{ key: "", title: "All", has: () => true }, ...own, ...(systems.length > 1 ? paired : [])];
   }
 
-  async function choose() {
-    const tracks = (await load("catalogue")).flatMap((board) =>
-      board.tracks.filter((track) => track.text).toReversed().map((track) => ({ ...track, board })));
-    if (!tracks.length) throw new Error("This site has no questions that it may show.");
-    const title = ({ board, title }) => (board.tracks.length > 1 ? `${board.title}, ${title.toLowerCase()}` : board.title);
-    const key = offer(form.elements.track, tracks.map((track) => [track.key, title(track)]));
-    const track = tracks.find((other) => other.key === key);
-    const slugs = [offer(form.elements.a, track.runs), offer(form.elements.b, [["", "None"], ...track.runs])].filter(Boolean);
-    const [questions, slices, ...systems] = await Promise.all([
-      load(`${key}/questions`),
-      load(`${key}/slices`),
-      ...slugs.map(async (slug) => ({
-        name: new Map(track.runs).get(slug),
-        ...(await load(`${key}/answers/${slug}`)),
-        scores: (await load(`${key}/scores/${slug}`))[0],
-      })),
-    ]);
-    return { track, questions, slices: sliceValues(slices), systems };
+  function orders({ systems, gap }) {
+    const figures = [...systems.map((system, s) => ["ab"[s], "AB"[s], (i) => system.values[0][i]]), ...(systems.length > 1 ? [["gap", "A − B", gap]] : [])];
+    return [{ key: "file", title: "As in the file", by: (i) => i }, ...figures.flatMap(([key, title, of]) => [
+      { key: `${key}-low`, title: `${title}, lowest first`, by: (i) => of(i) ?? 1000 },
+      { key: `${key}-high`, title: `${title}, highest first`, by: (i) => -(of(i) ?? -1000) },
+    ])];
   }
 
-  function matching({ questions, slices, systems }) {
-    const key = offer(form.elements.slice, [["", "All"], ...slices.map((slice) => [slice.key, slice.title])]);
-    const slice = slices.find((other) => other.key === key);
-    const tests = systems.length > 1 ? TWO : ONE;
-    const [, test] = tests[offer(form.elements.right, Object.entries(tests).map(([value, [text]]) => [value, text]))];
-    const words = (state.get("q") ?? "").trim().toLowerCase();
-    return [...questions.keys()].filter((i) => (!slice || slice.has(i))
-      && test(...systems.map((system) => system.scores[i] >= RIGHT))
-      && questions[i].join(" ").toLowerCase().includes(words));
+  /** Every form of each question that these systems had, with its id. */
+  function searchTexts(ids, systems) {
+    const key = systems.map(({ track, run }) => `${track.key}/${run?.key}`).join();
+    const forms = ({ questions, heard }, i) => [...questions?.[i] ?? [], heard?.[i][1].map(([text]) => text).join("")];
+    if (!searchables.has(key)) searchables.set(key, ids.map((id, i) => searchable([id, ...systems.flatMap((system) => forms(system, i))].join(" "))));
+    return searchables.get(key);
   }
 
-  form.elements.q.value = state.get("q") ?? "";
-  const redraw = drive(form, async (stale) => {
-    const chosen = await choose();
-    if (stale()) return;
-    const { track, questions, systems } = chosen;
-    const found = matching(chosen);
-    const place = Math.max(0, found.findIndex((i) => questions[i][0] === state.get("id")));
-    const [current, first] = [found[place], place - (place % PAGE)];
-    const items = found.length && await load(`${track.key}/text/${Math.floor(current / track.board.perFile)}`);
-    if (stale()) return;
-    part("status").textContent = `${found.length.toLocaleString("en")} of ${questions.length.toLocaleString("en")} questions`;
-    part("browser").hidden = !found.length;
-    if (!found.length) return;
-
-    const open = (i) => () => {
-      remember({ id: questions[i][0] });
-      return redraw();
+  function list(shown, ids, { table, systems, gap }) {
+    const figure = (value, written = (score) => score.toFixed(0)) => element("td", { class: "n" }, value === null ? "–" : written(value));
+    const heads = systems.length > 1 ? ["A", "B", "A − B"] : [table.metrics[0]];
+    const row = (i) => {
+      const text = systems[0].questions?.[i][0] || ids[i];
+      return element("tr", { "aria-current": ids[i] === get("id") && "true" },
+        element("th", { scope: "row" }, element("button", { type: "button", class: "plain", id: `question-${i}`, onclick: () => go({ id: ids[i] }) }, text.length > 140 ? `…${text.slice(-140)}` : text)),
+        systems.map((system) => figure(system.values[0][i])), systems.length > 1 && figure(gap(i), signed));
     };
-    part("questions").replaceChildren(...found.slice(first, first + PAGE).map((i) => {
-      const button = element("button", { type: "button", "aria-current": i === current && "true" }, questions[i][1] || questions[i][0]);
-      button.onclick = () => open(i)().then(() => part("questions").querySelector("[aria-current]").focus());
-      return element("li", {}, button);
-    }));
-    for (const [id, target] of [["previous", found[first - PAGE]], ["next", found[first + PAGE]]]) {
-      Object.assign(part(id), { disabled: target === undefined, onclick: open(target) });
-    }
-    const theirs = systems.map(({ name, answers, heard, scores }) => (
-      { name, answer: answers[current], heard: heard?.[current], score: scores[current] }));
-    part("question").replaceChildren(...detail(questions[current][0], items[current % track.board.perFile], track.board, theirs));
-  }, { id: null });
+    return element("table", { id: "questions", class: "compact" },
+      element("thead", {}, element("tr", {}, element("th", { scope: "col" }, "Question"), heads.map((head) => element("th", { scope: "col", class: "n" }, head)))),
+      element("tbody", {}, shown.map(row)));
+  }
+
+  function pager(page, pages) {
+    const button = (name, to) => element("button", { type: "button", id: name.toLowerCase(), disabled: !(to >= 1 && to <= pages), onclick: () => go({ page: to }) }, name);
+    const known = Number.isInteger(page) && page >= 1 && page <= pages;
+    return element("div", { class: "pager" }, button("Previous", known ? page - 1 : pages),
+      element("span", {}, known ? `Page ${page} of ${counted(pages)}` : `There is no page “${get("page")}”`), button("Next", known ? page + 1 : 1));
+  }
+
+  async function opened(need, i, ids, { table, systems, slices }) {
+    if (i < 0) return get("id") && element("p", { class: "notice" }, `${table.title} has no question “${get("id")}”.`);
+    const theirs = await Promise.all(systems.map(async (system) => ({
+      ...system,
+      item: system.track.text && (await need(`${system.track.key}/text/${Math.floor(i / table.perFile)}`))[i % table.perFile],
+      answer: system.answers?.[i],
+      heard: system.heard?.[i],
+      abstains: system.abstained[i] === "1",
+      scores: system.values.map((scores) => scores[i]),
+    })));
+    return question.draw(ids[i], theirs, table, slices.filter((slice) => slice.has(i)));
+  }
+
+  drive(async (need) => {
+    const chosen = await chooseSystems(need, { needsTwo: false });
+    const { table, protocol, systems, slices } = chosen;
+    const [ids] = await Promise.all([need(`${table.key}/ids`), ...systems.filter(({ track }) => track.text).map(async (system) => (
+      Object.assign(system, { questions: await need(`${system.track.key}/questions`) }, system.run && await need(`${system.track.key}/answers/${system.run.key}`))))]);
+    const lacking = (what) => ({ missing: (key) => `There is no ${what} ${key} for this choice of systems.` });
+    const slice = choose("slice", [{ key: "", title: "All", has: () => true }, ...slices], lacking("slice"));
+    const [filter, order] = [choose("show", filters(chosen), lacking("filter")), choose("sort", orders(chosen), lacking("order"))];
+    check();
+    const [matches, texts] = [search(get("q")), get("q") && searchTexts(ids, systems)];
+    const found = [...ids.keys()].filter((i) => slice.has(i) && filter.has(i) && (!texts || matches(texts[i]))).sort((i, j) => order.by(i) - order.by(j));
+    const current = ids.indexOf(settle("id", ids[found[0]]));
+    const page = Number(settle("page", 1 + Math.floor(Math.max(0, found.indexOf(current)) / PAGE)));
+    const outside = current >= 0 && !found.includes(current) && element("p", { class: "quiet" }, "The open question is not among those listed.");
+    const article = element("article", { id: "question", "aria-label": "The open question" }, outside, await opened(need, current, ids, chosen));
+    const rows = page >= 1 ? found.slice((page - 1) * PAGE, page * PAGE) : [];
+    return {
+      text: `${counted(found.length)} of ${counted(ids.length)} questions. Scores are ${table.metrics[0]}, by the ${protocol} protocol.`,
+      nodes: [element("div", { class: "browser" }, element("div", {}, found.length > 0 && [list(rows, ids, chosen), pager(page, Math.ceil(found.length / PAGE))]), article)],
+      after() {
+        question.reveal("mark");
+        if (lastOpened !== undefined && lastOpened !== get("id")) article.scrollIntoView({ block: "nearest" });
+        lastOpened = get("id");
+      },
+    };
+  }, { resets: { page: null } });
 })();

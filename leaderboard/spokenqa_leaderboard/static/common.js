@@ -1,4 +1,4 @@
-// What every page shares: data loaded on demand, state kept in the URL, and elements built from text.
+// What every page shares: data loaded on demand, elements built from text, search, and copy buttons.
 "use strict";
 
 const spokenqa = (() => {
@@ -13,10 +13,9 @@ const spokenqa = (() => {
     if (!pending.has(name)) {
       pending.set(name, new Promise((resolve, reject) => {
         const script = element("script", { src: `data/${name}.js` });
-        script.onload = () => resolve(loaded.get(name));
-        script.onerror = () => {
+        script.onload = script.onerror = () => {
           pending.delete(name);
-          reject(new Error(`Could not load data/${name}.js.`));
+          loaded.has(name) ? resolve(loaded.get(name)) : reject(new Error(`Could not load data/${name}.js.`));
         };
         document.head.append(script);
       }));
@@ -24,56 +23,44 @@ const spokenqa = (() => {
     return pending.get(name);
   }
 
-  /** Strings become text nodes, so nothing here is ever parsed as markup. */
+  /** Strings become text nodes, so nothing here is ever parsed as markup. `on…` attributes are handlers. */
   function element(tag, attributes = {}, ...children) {
     const node = document.createElement(tag);
-    for (const [name, value] of Object.entries(attributes)) if (value) node.setAttribute(name, value);
+    for (const [name, value] of Object.entries(attributes)) {
+      if (name.startsWith("on")) node[name] = value;
+      else if (value) node.setAttribute(name, value);
+    }
     node.append(...children.flat(Infinity).filter((child) => child != null && child !== false));
     return node;
   }
 
-  const state = new URLSearchParams(location.search);
+  const signed = (value) => (value <= -0.05 ? "−" : "+") + Math.abs(value).toFixed(1);
+  const counted = (count) => count.toLocaleString("en");
 
-  function remember(changes) {
-    for (const [name, value] of Object.entries(changes)) value ? state.set(name, value) : state.delete(name);
-    history.replaceState(null, "", state.size ? `?${state}` : location.pathname);
+  /** Text as it is searched: its words, without case, accents or punctuation. */
+  const searchable = (text) => ` ${text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ")}`;
+
+  /** A test for searchable text. Each word of the query must start a word there, however the two are spaced. */
+  function search(query) {
+    const words = query.split(/\s+/).map((word) => searchable(word).replaceAll(" ", "")).filter(Boolean);
+    const pattern = (word) => new RegExp(` ${[...word].join(" ?")}`, "u");
+    const [whole, each] = [pattern(words.join("")), words.map(pattern)];
+    return (text) => whole.test(text) || each.every((word) => word.test(text));
   }
 
-  /** Fill a select with [value, text] pairs, and return the value that the URL asks for, or the fallback. */
-  function offer(select, choices, fallback = choices[0]?.[0]) {
-    const wanted = state.get(select.name);
-    select.replaceChildren(...choices.map(([value, text]) => new Option(text, value)));
-    select.value = choices.some(([value]) => value === wanted) ? wanted : fallback;
-    return select.value;
+  // A site that was built without its address learns it from where it is served.
+  for (const block of location.protocol.startsWith("http") ? document.querySelectorAll("[data-badge]") : []) {
+    const here = new URL(".", location).href;
+    block.replaceWith(element("pre", { tabindex: "0" }, element("code", {}, `[![spokenqa](${here}badge.svg)](${here})`)));
+  }
+  for (const block of document.querySelectorAll("pre")) {
+    const button = element("button", { type: "button", class: "copy", "aria-live": "polite" }, "Copy");
+    button.onclick = () => Promise.resolve().then(() => navigator.clipboard.writeText(block.textContent)).then(
+      () => (button.textContent = "Copied"),
+      () => { getSelection().selectAllChildren(block); button.textContent = "Selected"; });
+    button.onblur = () => (button.textContent = "Copy");
+    block.before(button);
   }
 
-  /** Show a form, and draw now and after each change. `draw` gets a test of whether its turn is over. */
-  function drive(form, draw, reset = {}) {
-    let turn = 0;
-    function redraw() {
-      const own = ++turn;
-      return Promise.resolve(draw(() => own !== turn)).catch((error) => {
-        document.getElementById("status").textContent = error.message;
-      });
-    }
-    form.addEventListener("submit", (event) => event.preventDefault());
-    form.addEventListener("input", ({ target }) => {
-      remember({ ...reset, [target.name]: target.value });
-      redraw();
-    });
-    form.hidden = false;
-    redraw();
-    return redraw;
-  }
-
-  /** Each value of each slice, as a name and a test of whether question `i` has it. */
-  const sliceValues = (slices) =>
-    Object.entries(slices).flatMap(([name, { values, of }]) =>
-      values.map((value, code) => ({
-        key: `${name}=${value}`,
-        title: `${name.replace("wer_", "WER_").replace("yes_no", "yes/no").replaceAll("_", " ")}: ${value}`,
-        has: (i) => of.charCodeAt(i) - 48 === code,
-      })));
-
-  return { provide, load, element, state, remember, offer, drive, sliceValues };
+  return { provide, load, element, signed, counted, searchable, search };
 })();

@@ -17,7 +17,7 @@ from spokenqa.systems.span.decoding import Decision
 _HEADS_FILE = "heads.safetensors"
 
 
-class ReaderCard(msgspec.Struct, kw_only=True):
+class ReaderCard(msgspec.Struct, kw_only=True, omit_defaults=True):
     """The contents of reader.json."""
 
     format: Literal[1]
@@ -29,6 +29,8 @@ class ReaderCard(msgspec.Struct, kw_only=True):
     trained_on: list[str]
     tuned_on: list[str]
     training: dict[str, Any]
+    recipe: list[str] = []
+    """The arguments of each `spokenqa train` that led to it."""
 
 
 class Output(NamedTuple):

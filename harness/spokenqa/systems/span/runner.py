@@ -86,7 +86,7 @@ class SpanModel:
             self.record.close_calls = {"margin": round(self.margin, 4), "redone": 0}
         if card:
             self.record.trained_on, self.record.tuned_on = card.trained_on, card.tuned_on
-            self.record.training_data = card.training_data
+            self.record.training_data, self.record.recipe = card.training_data, card.recipe
 
     def _calibrate(self, questions: Sequence[Question]) -> None:
         """Measure what bf16 does to this model, on windows that are the same for every shard and restart."""
