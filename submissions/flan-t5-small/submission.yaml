@@ -20,3 +20,17 @@ results:
   settings:
     max_tokens: 512
     max_answer_tokens: 30
+- benchmark: heysquad-text
+  split: dev
+  input: typed
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 30
+- benchmark: heysquad-machine
+  split: dev
+  input: machine-transcripts
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 30
