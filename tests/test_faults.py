@@ -31,6 +31,7 @@ def fetch(monkeypatch):
         return Repository("owner", "Set", "abc", url).fetch("Data/file.json", SHA256)
 
     fetch.replies = []
+    monkeypatch.setattr("spokenqa.benchmarks.download.WAITS", (0, 0.01))
     with serve(lambda *_: fetch.replies.pop() if fetch.replies else (200, CONTENT)) as url:
         yield fetch
 
@@ -42,6 +43,14 @@ def test_a_failed_download_names_the_file_and_leaves_nothing(fetch, reply):
         fetch()
     assert not [path for path in Path("cache").rglob("*") if path.is_file()]
     assert fetch().read_bytes() == CONTENT
+
+
+def test_a_rate_limit_is_waited_out_but_not_for_ever(fetch):
+    fetch.replies += [(429, b"")] * 4 + [(503, b"")]
+    with pytest.raises(InputError, match="HTTP 429"):
+        fetch()
+    assert fetch().read_bytes() == CONTENT
+    assert not fetch.replies
 
 
 def test_downloads_at_once_and_a_damaged_cache(fetch):

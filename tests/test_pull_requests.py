@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import itertools
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -13,6 +14,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import yaml
 
+from spokenqa.board.ci.github import STATUS
 from support import ABOUT, DISTILBERT, HOSTILE, ROOT, load, opening_words, run, save, serve
 
 BOT = {"login": "github-actions[bot]"}
@@ -116,7 +118,7 @@ class GitHub:
         }
         event, temp = self.plan_and_run("review", {"workflow_run": started})
         with self.clone():
-            self.job("review", "comment", event, temp, code=0 if passes else 1)
+            self.job("review", "comment", event, temp)
         assert self.statuses[self.pulls[number]] == ("success" if passes else "failure")
         (comment,) = [c["body"] for c in self.comments if c["pull"] == number and c["user"] == BOT]
         return comment
@@ -305,3 +307,34 @@ def test_jobs_that_load_a_model_can_write_nothing():
         assert "secrets" not in workflow(name)["jobs"]["models"]
     assert workflow("pages")[True]["workflow_run"]["workflows"] == [workflow("reproduce")["name"]]
     assert workflow("review")[True]["workflow_run"]["workflows"] == [workflow("submission")["name"]]
+
+
+@pytest.mark.parametrize("job", ["pending", "error"])
+def test_a_status_with_a_link_is_posted_without_installing_anything(job):
+    posted, (step,) = [], workflow("review")["jobs"][job]["steps"]
+    variables = {"GITHUB_REPOSITORY": "a/b", "GITHUB_RUN_ID": "7", "GITHUB_TOKEN": "token", "COMMIT": "abc"}
+    with serve(lambda request, body: posted.append((request.path, body)) or (201, {})) as url:
+        variables |= {"GITHUB_API_URL": url, "GITHUB_SERVER_URL": "https://github.test", "PATH": os.environ["PATH"]}
+        subprocess.run(["bash", "-e", "-c", step["run"]], env=variables, check=True, capture_output=True)
+    ((path, body),) = posted
+    assert (path, body["state"], body["context"]) == ("/repos/a/b/statuses/abc", job, STATUS)
+    assert body["target_url"] == "https://github.test/a/b/actions/runs/7"
+
+
+def test_the_ruleset_requires_our_status_and_an_owner_outside_the_entries():
+    rules = {rule["type"]: rule.get("parameters") for rule in load(ROOT / ".github/ruleset.json")["rules"]}
+    assert [check["context"] for check in rules["required_status_checks"]["required_status_checks"]] == [STATUS]
+    assert rules["pull_request"]["require_code_owner_review"]
+    owners = [line.split() for line in (ROOT / ".github/CODEOWNERS").read_text().splitlines() if line[:1] != "#"]
+    assert [(pattern, bool(names)) for pattern, *names in owners] == [("*", True), ("/submissions/", False)]
+    assert "conclusion == 'success'" in workflow("review")["jobs"]["pending"]["if"]
+
+
+def test_an_update_prints_the_commands_of_an_update(github):
+    with github.clone():
+        command = ("submit", "leader", "--benchmark", "sample-typed", "--overwrite", "--predictions")
+        printed = run(*command, save("../new.json", opening_words("sample-typed", 2))).stdout
+        for line in printed.splitlines()[-4:]:
+            git(*shlex.split(line)[1:])
+        assert git("log", "-1", "--format=%s", "origin/update-leader") == "Update leader"
+        assert "git switch" not in run(*command, save("../new.json", opening_words("sample-typed", 3))).stdout

@@ -10,8 +10,25 @@ concurrency:
   group: review-${{ github.event.workflow_run.head_repository.full_name }}-${{ github.event.workflow_run.head_branch }}
   cancel-in-progress: true
 jobs:
+  # The first and the last job install nothing, so that they work when the others cannot.
+  pending:
+    if: github.event.workflow_run.event == 'pull_request' && github.event.workflow_run.conclusion == 'success'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    permissions:
+      statuses: write
+    steps:
+      - env:
+          GITHUB_TOKEN: ${{ github.token }}
+          COMMIT: ${{ github.event.workflow_run.head_sha }}
+        run: |
+          link="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID"
+          printf '{"context": "spokenqa/submission", "state": "pending", "description": "The check is running", "target_url": "%s"}' "$link" |
+            curl --fail --silent --show-error --retry 3 --json @- --header "Authorization: Bearer $GITHUB_TOKEN" \
+              "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/statuses/$COMMIT"
+
   plan:
-    if: github.event.workflow_run.event == 'pull_request'
+    needs: pending
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:
@@ -62,3 +79,20 @@ jobs:
       - env:
           GITHUB_TOKEN: ${{ github.token }}
         run: spokenqa ci comment --shards "$RUNNER_TEMP/shards"
+
+  error:
+    needs: [pending, comment]
+    if: ${{ always() && needs.pending.result == 'success' && needs.comment.result != 'success' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    permissions:
+      statuses: write
+    steps:
+      - env:
+          GITHUB_TOKEN: ${{ github.token }}
+          COMMIT: ${{ github.event.workflow_run.head_sha }}
+        run: |
+          link="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID"
+          printf '{"context": "spokenqa/submission", "state": "error", "description": "The check could not finish", "target_url": "%s"}' "$link" |
+            curl --fail --silent --show-error --retry 3 --json @- --header "Authorization: Bearer $GITHUB_TOKEN" \
+              "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/statuses/$COMMIT"

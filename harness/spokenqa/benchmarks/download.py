@@ -1,12 +1,16 @@
 """Pinned files: found under SPOKENQA_DATA, or downloaded once, and checked against their SHA-256 either way."""
 
 import os
+import random
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import cache_folder, file_checksum
+
+WAITS: tuple[float, ...] = (2, 8, 30, 90)
 
 
 def data_folder() -> Path | None:
@@ -35,17 +39,34 @@ class Repository:
             problem = "does not match its pinned checksum" if path.is_file() else "does not exist"
             raise InputError(f"{path} {problem}. Unset SPOKENQA_DATA to download it, or {offline}.")
 
-        import pooch
-
         url = f"{self.host}/{self.owner}/{self.name}/{self.commit}/{file}"
         note(f"Downloading {url}")
-        pooch.get_logger().setLevel("WARNING")
-        path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            pooch.retrieve(url, sha256 and f"sha256:{sha256}", fname=path.name, path=path.parent, progressbar=True)
+            _download(url, sha256, path)
         except (OSError, ValueError) as error:
-            status = getattr(getattr(error, "response", None), "status_code", None)
+            status = _status(error)
             failure = f"HTTP {status}" if status else getattr(error, "strerror", None) or "the connection failed"
             reason = failure if isinstance(error, OSError) else "wrong checksum"
             raise InputError(f"Could not download {url} ({reason}). To work offline, {offline}.") from None
         return path
+
+
+def _status(error: Exception) -> int:
+    return int(getattr(getattr(error, "response", None), "status_code", 0))
+
+
+def _download(url: str, sha256: str | None, path: Path) -> None:
+    """GitHub limits the rate of anonymous downloads, and CI's jobs all start at once."""
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for wait in (*WAITS, None):
+        try:
+            pooch.retrieve(url, sha256 and f"sha256:{sha256}", fname=path.name, path=path.parent, progressbar=True)
+            return
+        except OSError as error:
+            if wait is None or not (_status(error) == 429 or _status(error) >= 500):
+                raise
+            note(f"HTTP {_status(error)}. Trying again in about {wait:g} s.")
+            time.sleep(wait * random.uniform(0.75, 1.25))

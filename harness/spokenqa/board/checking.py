@@ -11,7 +11,7 @@ from spokenqa.board.copies import copy_flags
 from spokenqa.board.entries import Entry, EntryResult, load_entry, slugs
 from spokenqa.board.leaks import leak_faults
 from spokenqa.board.ranking import RankedResult, ranked
-from spokenqa.board.rerun import awaiting, size_faults
+from spokenqa.board.rerun import awaiting, rerun_faults
 from spokenqa.board.review_report import review_report
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.results.report import Report, Reported
@@ -63,7 +63,7 @@ def find_faults(folder: Path, chosen: Sequence[str], base: Path | None) -> Revie
     if base and len(review.to_run) > MAX_RUNS:
         review.faults.append(f"one pull request may ask for {MAX_RUNS} model runs, not {len(review.to_run)}")
     else:
-        review.faults += size_faults(review.to_run)
+        review.faults += rerun_faults(review.to_run)
     return review
 
 

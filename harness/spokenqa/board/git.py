@@ -70,6 +70,21 @@ def describe(folder: Path) -> str | None:
     return None
 
 
+def commands_to_submit(folder: Path, slug: str) -> list[list[str]]:
+    """A branch that is already in use is kept, so that its pull request gets the change."""
+    branch, verb = "main", "Add"
+    with suppress(InputError):
+        branch = line(folder, "branch", "--show-current") or branch
+        verb = "Update" if git(folder, "ls-tree", "HEAD", "--", slug) else verb
+    new_branch = f"{'submit' if verb == 'Add' else 'update'}-{slug}"
+    return [
+        *([["git", "switch", "-c", new_branch]] if branch == "main" else []),
+        ["git", "add", "--", (folder / slug).as_posix()],
+        ["git", "commit", "-m", f"{verb} {slug}"],
+        ["git", "push", "-u", "origin", "HEAD"],
+    ]
+
+
 def extract(folder: Path, commit: str, paths: Sequence[str], target: Path) -> Iterator[str]:
     """Copy the plain files at `paths`, relative to `folder`, out of a commit. Yields a fault for anything else."""
     for entry in names(git(folder, "ls-tree", "-r", "-l", "-z", commit, "--", *paths)) if paths else ():

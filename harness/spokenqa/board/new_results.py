@@ -1,13 +1,15 @@
 """A result on its way to the board, from predictions or from a Hub model."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import msgspec
 
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.board.rerun import MAX_PARAMETERS
+from spokenqa.board.rerun import obstacle
 from spokenqa.board.schema import ListedResult, Model
+from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import cache_folder, fingerprint
 from spokenqa.predictions.predictions import Predictions
@@ -64,7 +66,13 @@ def from_predictions(predictions: Predictions, record: RunRecord | None, recogni
         predictions.input == gold.input and not gold.input.closed_book and not own_prompt and not predictions.replies
     )
     stock = stock and (predictions.threshold is None or record.settings.tau1 is None)
-    listed.rerun = bool(stock and record.revision and (record.parameters or 0) <= MAX_PARAMETERS)
+    if stock and record.revision:
+        problem = None
+        with suppress(InputError):  # Without the Hub, the check will say.
+            problem = obstacle(record.system, hub_model(record.system, record.revision), gold, listed.settings)
+        if problem:
+            note(f"CI will not reproduce this entry: {problem}.")
+        listed.rerun = not problem
     model = Model(id=record.system if record.revision else None, revision=record.revision, parameters=record.parameters)
     record = msgspec.structs.replace(record, reproduced_by=None)
     return NewResult(listed, predictions, record, model if record.parameters else None)
@@ -77,10 +85,8 @@ def from_model(gold: Gold, request: Request, leave_to_ci: bool) -> NewResult:
         run = answer(gold, request, Output(path, in_cache=True))
         return from_predictions(run.predictions, run.record)
     found = hub_model(request.system, request.model.revision)
-    if not found.parameters or found.parameters > MAX_PARAMETERS:
-        raise InputError(
-            f"CI runs models that state a size of up to {MAX_PARAMETERS:,} parameters. Leave out --no-run."
-        )
+    if problem := obstacle(request.system, found, gold, request.settings):
+        raise InputError(f"{problem}. Leave out --no-run, to run it here.")
     listed = msgspec.structs.replace(listing(gold), rerun=True, settings=request.settings)
     return NewResult(listed, model=Model(id=request.system, revision=found.revision, parameters=found.parameters))
 

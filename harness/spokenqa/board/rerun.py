@@ -1,11 +1,14 @@
 """Run an entry's model again, as CI does, within the limits of CI's machines."""
 
+import math
 import random
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from spokenqa import benchmarks
+from spokenqa.benchmarks.gold import Gold
 from spokenqa.board import schema
 from spokenqa.board.entries import EntryResult
 from spokenqa.board.storing import storable
@@ -13,11 +16,16 @@ from spokenqa.common.errors import InputError, first_few
 from spokenqa.results.per_gold import answer_key
 from spokenqa.runs.answering import answer
 from spokenqa.runs.outputs import Output
-from spokenqa.systems.model_files import hub_model
-from spokenqa.systems.request import ModelOptions, Request
+from spokenqa.systems.model_files import HubModel, hub_model
+from spokenqa.systems.request import ModelOptions, Request, Settings
 
 MAX_PARAMETERS = 1_000_000_000
 """In fp32 this is 4 GB, which a 16 GB runner with 14 GB of disk holds with room to spare."""
+
+SHARDS = 4
+_JOB_HOURS = 5.5
+_OPERATIONS_A_SECOND = 5e10
+"""About half of what a runner's two cores manage in fp32."""
 
 _TOLERATED = 0.02  # Other hardware can tip a few exact ties.
 
@@ -31,19 +39,41 @@ def awaiting(results: Sequence[EntryResult]) -> list[EntryResult]:
     return [result for result in results if result.listed.rerun and not result.reproduced]
 
 
-def size_faults(results: Sequence[EntryResult]) -> Iterator[str]:
-    """Asks the Hub for each model's size. Nothing is downloaded, and the entry's own figure is not believed."""
-    for slug, model in {result.slug: result.submission.model for result in results}.items():
+def _hours(model: HubModel, gold: Gold, settings: Settings) -> float:
+    """For one shard. A token is four characters. Writing one costs as much as reading three, and a reply has 200."""
+    first_window = not model.generates and (settings.windows or gold.task.windows) == "first"
+    limit = settings.max_tokens or (512 if first_window else math.inf)
+    lengths = ((len(question.question) + len(question.context)) / 4 for question in gold.questions)
+    read = sum(min(length, limit) if first_window or model.generates else 1.3 * length for length in lengths)
+    written = len(gold.questions) * min(settings.max_answer_tokens or 200, 200) if model.generates else 0
+    return 2 * (model.parameters or 0) * (read + 3 * written) / _OPERATIONS_A_SECOND / SHARDS / 3600
+
+
+def obstacle(name: str, model: HubModel, gold: Gold, settings: Settings) -> str | None:
+    """Why CI could not finish this run."""
+    if not model.public:
+        return f"{name} is gated or private, and CI has no token"
+    if not model.parameters or model.parameters > MAX_PARAMETERS:
+        stated = f"has {model.parameters:,} parameters" if model.parameters else "states no size"
+        return f"{name} {stated}, and CI runs up to {MAX_PARAMETERS:,}"
+    if (hours := _hours(model, gold, settings)) > _JOB_HOURS:
+        return f"{name} would take about {hours:.0f} hours a job on {gold}, and CI's jobs end after 6"
+    return None
+
+
+def rerun_faults(results: Sequence[EntryResult]) -> Iterator[str]:
+    """Asks the Hub about each model. Nothing is downloaded, and the entry's own figure is not believed."""
+    ask = cache(hub_model)
+    for result in results:
+        model, listed, where = result.submission.model, result.listed, f"{result.slug}/{schema.FILE}: model"
         assert model and model.id
         try:
-            size = hub_model(model.id, model.revision).parameters
+            found = ask(model.id, model.revision)
         except InputError as error:
-            yield f"{slug}/{schema.FILE}: model: {error}"
+            yield f"{where}: {error}"
             continue
-        if not size or size > MAX_PARAMETERS:
-            stated = f"has {size:,} parameters" if size else "states no size"
-            remedy = f"CI runs up to {MAX_PARAMETERS:,}. Submit its predictions with rerun: false."
-            yield f"{slug}/{schema.FILE}: model: {model.id} {stated}. {remedy}"
+        if problem := obstacle(model.id, found, benchmarks.load(listed.benchmark, listed.split), listed.settings):
+            yield f"{where}: {problem}. Submit its predictions with rerun: false."
 
 
 def spot_check(result: EntryResult, count: int) -> tuple[bool, str]:

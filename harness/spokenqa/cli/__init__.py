@@ -69,6 +69,9 @@ def main() -> None:
         gc.disable()  # These make many small objects and no cycles, so collecting only costs time.
         atexit.register(gc.freeze)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Their matrices are too small to gain from threads.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():  # Windows would use its own code page.
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     cli(prog_name="spokenqa")

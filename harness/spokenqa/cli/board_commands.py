@@ -79,16 +79,15 @@ def check(**arguments: Any) -> None:
 @options.together(options.model, options.reading)
 def submit(slug: str, link: tuple[str, ...], submissions: Path, **arguments: Any) -> None:
     """Add a result to submissions/SLUG, ready for a pull request."""
+    import subprocess
+
+    from spokenqa.board import git
+
     named = [text if "=" in text.partition("://")[0] else f"link={text}" for text in link]
     links = dict(text.split("=", 1) for text in named)
     ask = click.prompt if sys.stdin.isatty() else None
     review = spokenqa.submit(slug, links=links, submissions=submissions, ask=ask, **arguments)
     options.print_report(review.report())
-    commands = (
-        ["git", "switch", "-c", f"submit-{slug}"],
-        ["git", "add", "--", str(submissions / slug)],
-        ["git", "commit", "-m", f"Add {slug} on {arguments['benchmark']} {arguments['split']}"],
-        ["git", "push", "-u", "origin", f"submit-{slug}"],
-    )
     click.echo(f"Wrote {submissions / slug}. Run these, then open a pull request:")
-    click.echo("\n".join("  " + shlex.join(command) for command in commands))
+    for command in git.commands_to_submit(submissions, slug):
+        click.echo("  " + (subprocess.list2cmdline(command) if sys.platform == "win32" else shlex.join(command)))

@@ -46,8 +46,8 @@ def comment(shards: Path) -> None:
     """Post a pull request's scores or faults."""
     from spokenqa.board.ci import pulls
 
-    if not pulls.comment(Path.cwd(), shards):
-        raise click.ClickException("The check found faults. They are in the pull request's comment.")
+    if not pulls.comment(Path.cwd(), shards):  # The status says so. A job that fails means that none was posted.
+        click.echo("The check found faults. They are in the pull request's comment.")
 
 
 @ci.command()

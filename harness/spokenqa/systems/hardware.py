@@ -12,6 +12,8 @@ from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, printable, quoted
 
 _SCORES_AT_ONCE = 12 * 512 * 512
+_MISSING = (RuntimeError, AttributeError, TypeError)
+"""What torch raises once one of its private operators has gone or changed."""
 
 
 def open_device(name: str | None) -> Any:
@@ -31,9 +33,21 @@ def has_bf16(device: Any) -> bool:
     """Emulated bf16 is slower than fp32, so it does not count."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(
-        device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    )
+    try:
+        native = torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    except _MISSING as error:
+        note(f"Running in fp32, which is slower, because this torch does not say if there is bf16: {error}")
+        return False
+    return bool(device.type == "cpu" and native and _can_pack(torch.bfloat16))
+
+
+def _can_pack(dtype: Any) -> bool:
+    try:
+        _PackedLinear(torch.nn.Linear(2, 2, device="cpu"), dtype)(torch.ones(1, 2))
+    except _MISSING as error:
+        note(f"Running in plain fp32, which is slower, because this torch lacks packed layers: {printable(str(error))}")
+        return False
+    return True
 
 
 class _PackedLinear(torch.nn.Module):
@@ -56,10 +70,7 @@ def pack_linears(model: Any) -> None:
     """Still in fp32, but through oneDNN. torch's default, MKL, leaves half of an AMD processor's width unused."""
     if model.device.type != "cpu" or torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
         return
-    try:
-        _PackedLinear(torch.nn.Linear(2, 2, device="cpu"), torch.float32)(torch.ones(1, 2))
-    except (RuntimeError, AttributeError, TypeError) as error:  # These operators are private to torch.
-        note(f"Running more slowly, because this torch lacks oneDNN's packed layers: {printable(str(error))}")
+    if not _can_pack(torch.float32):
         return
     for parent in list(model.modules()):
         for name, child in parent.named_children():

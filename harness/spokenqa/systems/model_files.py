@@ -5,6 +5,7 @@ import os
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ _SMALL = ["*.json", "*.txt", "*.model", "*.jinja"]
 _WEIGHTS = ["model*.safetensors", "heads.safetensors"]
 _SKIPPED = ["*/*", "adapter_config.json"]
 _SPEECH = {"whisper", "speech_to_text"}
+_GENERATORS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
 _ENCODERS = ("ForQuestionAnswering", "ForQuestionAnsweringSimple", "ForMaskedLM", "ForPreTraining", "Model")
 
 
@@ -46,6 +48,9 @@ def hub_errors(name: str, revision: str | None) -> Iterator[None]:
 class HubModel:
     revision: str
     parameters: int | None
+    public: bool
+    """Whether it downloads without a token."""
+    generates: bool
 
 
 def hub_model(name: str, revision: str | None) -> HubModel:
@@ -57,7 +62,12 @@ def hub_model(name: str, revision: str | None) -> HubModel:
     files = [file.rfilename for file in info.siblings or []]
     if not any(file.startswith("model") and file.endswith(".safetensors") for file in files):
         raise InputError(_no_safetensors(name))
-    return HubModel(str(info.sha), info.safetensors.total if info.safetensors else None)
+    return HubModel(
+        revision=str(info.sha),
+        parameters=info.safetensors.total if info.safetensors else None,
+        public=not (info.gated or info.private),
+        generates=any(name.endswith(_GENERATORS) for name in (info.config or {}).get("architectures") or ()),
+    )
 
 
 def trained_representation(name: str, revision: str | None) -> str | None:
@@ -74,7 +84,10 @@ def trained_representation(name: str, revision: str | None) -> str | None:
 
 
 def _no_safetensors(name: str) -> str:
-    return f"{name} has no model.safetensors. Other weights can run code when loaded: convert them first."
+    return (
+        f"{name} has no model.safetensors, and other weights can run code when loaded. If a pull request on the Hub "
+        "converts them, pass --revision refs/pr/N with its number. Otherwise convert them first."
+    )
 
 
 def _snapshot(name: str, revision: str | None, patterns: list[str]) -> Path:
@@ -107,7 +120,7 @@ class ModelFiles:
         """ "span", "generative", "speech" or "other". An encoder with no head counts as "span" until it is loaded."""
         if self.config.get("model_type") in _SPEECH or self.architecture.endswith("ForCTC"):
             return "speech"
-        if self.architecture.endswith(("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")):
+        if self.architecture.endswith(_GENERATORS):
             return "generative"
         return "span" if self.architecture.endswith(_ENCODERS) else "other"
 
@@ -128,12 +141,15 @@ class ModelFiles:
     @cached_property
     def weights(self) -> list[Path]:
         """The safetensors files, downloaded now if they have not been."""
-        if self.revision:
-            _snapshot(self.name, self.revision, _WEIGHTS)
         index = self.folder / "model.safetensors.index.json"
-        named = json.loads(read_text(index)).get("weight_map", {}).values() if index.is_file() else ()
+        named = set(json.loads(read_text(index)).get("weight_map", {}).values() if index.is_file() else ())
+        if self.revision:  # A repository may hold the weights again, in another precision.
+            _snapshot(self.name, self.revision, ["model.safetensors", "heads.safetensors"])
+        if self.revision and named and not (self.folder / "model.safetensors").is_file():
+            _snapshot(self.name, self.revision, [name for name in named if fnmatch(name, _WEIGHTS[0])])
         found = sorted(self.folder.glob(_WEIGHTS[0]))
-        if not found or not set(named) <= {path.name for path in found} or "transformers_weights" in self.config:
+        whole = (self.folder / "model.safetensors").is_file() or named <= {path.name for path in found}
+        if not found or not whole or "transformers_weights" in self.config:
             raise InputError(_no_safetensors(self.name))
         return found
 

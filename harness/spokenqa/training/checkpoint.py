@@ -107,6 +107,8 @@ def make_checkpoint(
         reader.save(finished, card)
         tokenizer.save_pretrained(finished)
         (finished / "README.md").write_text(_model_card(files, benchmark, card), "utf-8")
+        if output.is_dir():
+            output.rmdir()  # Windows moves nothing onto a folder, even an empty one.
         finished.replace(output)
     shutil.rmtree(work / key)
     if not any(path.is_dir() for path in work.iterdir()):

@@ -1,15 +1,18 @@
 """One stage of training on transformers' Trainer, resumable after a kill."""
 
 import copy
+import os
 import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
 from spokenqa.common.console import note, progress
+from spokenqa.common.errors import printable
 from spokenqa.systems.hardware import has_bf16
 from spokenqa.systems.span.reader import Reader
 from spokenqa.tasks.question import Question
@@ -48,12 +51,32 @@ class _Progress(TrainerCallback):
         self.bar.__exit__(None, None, None)
 
 
+class _Arguments(TrainingArguments):
+    @property
+    def device(self) -> Any:
+        """transformers always takes the first GPU, while accelerate takes the one that it is told."""
+        own = super().device
+        return self.distributed_state.device if own.type == "cuda" and self.distributed_state else own
+
+
 class _ReaderTrainer(Trainer):
     weights: Weights | None
 
     def compute_loss(self, model: Any, inputs: dict[str, Any], *_: Any, **__: Any) -> Any:
         tensors, targets = unpack(inputs)
         return row_losses(model(**tensors), tensors["attention_mask"], targets, self.weights).mean()
+
+
+def _takes_bf16(reader: Reader, examples: Examples, question: Question, device: Any) -> bool:
+    """DeBERTa v1, for one, masks its attention with a number that bf16 cannot hold."""
+    tensors, _ = unpack(examples.collate([question]))
+    try:
+        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16):
+            reader(**{name: torch.as_tensor(values, device=device) for name, values in tensors.items()})
+    except RuntimeError as error:
+        note(f"Training in fp32, which is slower, because bf16 failed here: {printable(str(error))}")
+        return False
+    return True
 
 
 def fit(
@@ -66,14 +89,16 @@ def fit(
     folder: Path,
     save_seconds: float,
 ) -> None:
-    arguments = TrainingArguments(
+    if device.type == "cuda":
+        os.environ["ACCELERATE_TORCH_DEVICE"] = str(device)
+    arguments = _Arguments(
         output_dir=str(folder),
         num_train_epochs=recipe.epochs,
         per_device_train_batch_size=recipe.batch_size,
         learning_rate=recipe.learning_rate,
         warmup_steps=recipe.warmup,
         seed=recipe.seed,
-        bf16=recipe.precision == "auto" and has_bf16(device),
+        bf16=recipe.precision == "auto" and has_bf16(device) and _takes_bf16(reader, examples, questions[0], device),
         use_cpu=device.type == "cpu",
         dataloader_pin_memory=device.type == "cuda",
         ddp_find_unused_parameters=False,
@@ -83,6 +108,8 @@ def fit(
         disable_tqdm=True,
         report_to="none",
     )
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
     if arguments.n_gpu > 1:
         arguments._n_gpu = 1  # DataParallel would split windows from their targets. Several GPUs take a launcher.
     if arguments.bf16 and device.type == "cpu":  # With dropout, the CPU's fused attention falls back to fp32.

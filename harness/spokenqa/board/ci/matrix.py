@@ -8,7 +8,7 @@ import msgspec
 
 from spokenqa import benchmarks
 from spokenqa.board.entries import EntryResult
-from spokenqa.board.rerun import rerun_request
+from spokenqa.board.rerun import SHARDS, rerun_request
 from spokenqa.board.schema import ListedResult, Model
 from spokenqa.board.storing import storable
 from spokenqa.common.errors import InputError
@@ -18,7 +18,6 @@ from spokenqa.runs.merging import merge_predictions
 from spokenqa.runs.outputs import DETAILS, Output
 from spokenqa.runs.shards import Shard
 
-SHARDS = 4
 MAX_RESULTS = 60
 """A matrix holds 256 jobs at most."""
 

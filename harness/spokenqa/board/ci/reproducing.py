@@ -11,7 +11,7 @@ from spokenqa.board import git
 from spokenqa.board.ci import github, matrix
 from spokenqa.board.ci.pulls import FOLDER
 from spokenqa.board.entries import EntryResult, load_entry, slugs
-from spokenqa.board.rerun import awaiting, size_faults
+from spokenqa.board.rerun import awaiting, rerun_faults
 from spokenqa.board.storing import result_files, write_result
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, unknown
@@ -45,7 +45,7 @@ def _awaiting(repository: Path, chosen: Sequence[str]) -> list[EntryResult]:
 
 def plan(repository: Path) -> list[object]:
     results = _awaiting(repository, chosen_slugs(repository))
-    if faults := list(size_faults(results)):
+    if faults := list(rerun_faults(results)):
         raise InputError("\n".join(faults))
     return matrix.jobs(results)
 

@@ -1,0 +1,45 @@
+"""Every architecture of both papers, with small random weights, through train and run."""
+
+from pathlib import Path
+
+import pytest
+import transformers
+
+from spokenqa.systems.hardware import has_bf16, open_device
+from support import MINILM, ROBERTA, load, report, run
+
+SMALL = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+DEBERTA = {"relative_attention": True, "pos_att_type": ["c2p", "p2c"], "position_biased_input": False}
+
+
+@pytest.mark.parametrize(
+    ("model_type", "tokenizer", "options"),
+    [
+        ("bert", MINILM, {}),
+        ("albert", MINILM, {"embedding_size": 16}),
+        ("roberta", ROBERTA, {"max_position_embeddings": 514, "type_vocab_size": 1}),
+        ("deberta", ROBERTA, DEBERTA),
+        ("deberta-v2", MINILM, DEBERTA | {"position_buckets": 64}),
+    ],
+)
+def test_an_encoder_trains_and_runs_in_either_precision(data, model_type, tokenizer, options):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tokenizer)
+    config = transformers.AutoConfig.for_model(model_type, vocab_size=len(tokenizer), **SMALL, **options)
+    transformers.set_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained("encoder")
+    tokenizer.save_pretrained("encoder")
+    Path("reader").mkdir()
+    run("train", "sample-meetings", "encoder", "--split", "dev", "--epochs", 1, "-o", "reader")
+    command = ("run", "meeqa", "reader", "--limit", 32, "--max-tokens", 128)
+    run(*command, "-o", "fast.json"), run(*command, "--precision", "fp32", "-o", "plain.json")
+    assert report("score", "meeqa", "fast.json")["total"] == 32
+    assert load("fast.json") == load("plain.json")
+
+
+@pytest.mark.parametrize("gone", ["torch.cpu._is_avx512_bf16_supported", "torch.ops.mkldnn._linear_pointwise"])
+def test_without_torchs_private_operators_there_is_no_bf16(monkeypatch, capsys, gone):
+    monkeypatch.setattr("torch.cpu._is_avx512_bf16_supported", lambda: True)
+    monkeypatch.setattr("torch.ops.mkldnn._is_mkldnn_bf16_supported", lambda: True)
+    monkeypatch.setattr(gone, None)
+    assert not has_bf16(open_device("cpu"))
+    assert "fp32, which is slower" in capsys.readouterr().err
