@@ -55,7 +55,7 @@ $(BIN)/python:
 
 .venv-peers/.done:
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python -m pip install --quiet --constraint constraints.txt torch 'lm_eval[hf]==0.4.13'
+	.venv-peers/bin/python -m pip install --quiet --constraint constraints.txt torch 'lm_eval[hf]==0.4.13' faster-whisper==1.2.1
 	@touch $@
 
 # Records the versions that are in .venv now.

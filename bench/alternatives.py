@@ -1,16 +1,16 @@
 """What people use without spokenqa. bench/models.py runs each as: alternatives.py NAME MODEL INPUT OUTPUT BATCH"""
 
 import json
+import os
 import sys
 import time
 from pathlib import Path
 
-import torch
-import transformers
-
 
 def qa_pipeline(model: str, source: Path, batch: int) -> dict[str, str]:
     """Needs transformers 4.57. Windows and answer length are spokenqa's defaults for HeySQuAD."""
+    import transformers
+
     rows = [json.loads(line) for line in source.read_text().splitlines()]
     pipeline = transformers.pipeline("question-answering", model, device="cpu")
     started = time.perf_counter()
@@ -20,9 +20,12 @@ def qa_pipeline(model: str, source: Path, batch: int) -> dict[str, str]:
     return {row["id"]: answer["answer"] for row, answer in zip(rows, answers, strict=True)}
 
 
-@torch.inference_mode()
 def paper_recipe(model: str, source: Path, batch: int) -> dict[str, str]:
     """One fp32 pass for each judge's row, padded to 512 tokens."""
+    import torch
+    import transformers
+
+    torch.set_grad_enabled(False)
     rows = [json.loads(line) for line in source.read_text().splitlines()]
     tokenizer = transformers.AutoTokenizer.from_pretrained(model)
     network = transformers.AutoModelForQuestionAnswering.from_pretrained(model, dtype=torch.float32)
@@ -58,18 +61,26 @@ def lm_eval(model: str, source: Path, batch: int) -> dict[str, str]:
     return {row["id"]: reply for row, reply in zip(rows, replies, strict=True)}
 
 
-def speech_pipeline(model: str, source: Path, batch: int) -> dict[str, str]:
-    """At its default of five beams, and told the language, as spokenqa does."""
-    import soundfile
-    import soxr
+def convert_whisper(model: str, source: Path, batch: int) -> dict[str, str]:
+    """faster-whisper's users download a converted model, so this is not timed."""
+    from ctranslate2.converters import TransformersConverter
 
-    paths = sorted(source.glob("*.wav"))
-    pipeline = transformers.pipeline("automatic-speech-recognition", model, device="cpu")
-    started = time.perf_counter()
-    clips = [soxr.resample(*soundfile.read(path, dtype="float32"), 16000) for path in paths]
-    heard = pipeline(clips, batch_size=batch, generate_kwargs={"language": "en", "task": "transcribe", "num_beams": 5})
-    print(time.perf_counter() - started)
-    return {path.stem: result["text"] for path, result in zip(paths, heard, strict=True)}
+    TransformersConverter(model, copy_files=["tokenizer.json", "preprocessor_config.json"]).convert(str(source))
+    return {}
+
+
+def faster_whisper(model: str, source: Path, batch: int) -> dict[str, str]:
+    """In int8, with five beams, told the language, and with no timestamps or second tries."""
+    # CTranslate2 imports these for its converters if they are there. Its users need neither.
+    sys.modules.update(dict.fromkeys(["torch", "transformers"]))  # type: ignore[arg-type]
+    from faster_whisper import WhisperModel
+
+    whisper = WhisperModel(model, device="cpu", compute_type="int8", cpu_threads=os.cpu_count())
+    options = {"language": "en", "beam_size": 5, "without_timestamps": True, "temperature": 0}
+    return {
+        path.stem: "".join(segment.text for segment in whisper.transcribe(str(path), **options)[0])
+        for path in sorted(source.glob("*.wav"))
+    }
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from spokenqa.benchmarks import meeqa
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.board.entry_writer import EntryWriter
 from spokenqa.board.new_results import from_predictions
+from spokenqa.inputs.tables import MAX_SPANS
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.tasks.question import Question
 from spokenqa_metrics.answers import Answer, Offsets, answer_text
@@ -50,6 +51,11 @@ def main(folder: Path) -> None:
         large = {f"{i}-{key}": text for i in range(COPIES) for key, text in answers.items()}
         (folder / f"large-{name}.json").write_text(json.dumps(large))
     (folder / "spoken.json").write_text(json.dumps(quotes(benchmarks.load("heysquad-human"), 0)))
+
+    chance = random.Random(0)
+    starts = {q.id: sorted(chance.choices(range(len(q.context)), k=MAX_SPANS)) for q in gold.questions}
+    scattered = {key: [{"start": at, "end": at + 1} for at in own] for key, own in starts.items()}
+    (folder / "scattered.json").write_text(json.dumps(scattered))
 
     for number in range(ENTRIES):
         chance = random.Random(number)

@@ -94,15 +94,14 @@ def chat(python: str) -> None:
 
 
 def whisper(python: str) -> None:
-    for folder, count in (("few", 8), ("clips", CLIPS)):
-        measure(sys.executable, HERE / "speak.py", "heysquad-human", count, folder)
-    batch = best_batch(sys.executable, "speech_pipeline", WHISPER, "few", (1, 8))
-    theirs = alternative(sys.executable, "speech_pipeline", WHISPER, "clips", batch)
+    measure(sys.executable, HERE / "speak.py", "heysquad-human", CLIPS, "clips")
+    alternative(python, "convert_whisper", WHISPER, "converted", 1)
+    theirs = alternative(python, "faster_whisper", "converted", "clips", 1)
     ours = measure(
         SPOKENQA, "transcribe", "heysquad-human", WHISPER, "--audio", "clips", "-o", "ours.json", "--overwrite"
     )
     wer = [figure("wer_mean", "wer", "heysquad-human", name, "--ids", name) for name in ("theirs.json", "ours.json")]
-    print(f"Speech pipeline at batch {batch}: {theirs}, WER {wer[0]:.4f}. transcribe: {ours}, WER {wer[1]:.4f}.")
+    print(f"faster-whisper: {theirs}, WER {wer[0]:.4f}. transcribe: {ours}, WER {wer[1]:.4f}.")
     print(f"Ratio {theirs.seconds / ours.seconds:.2f}.")
 
 

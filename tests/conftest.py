@@ -92,8 +92,9 @@ def url(site):
         yield f"{address}/board"
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Its event loop runs until it is closed, so it must not outlive the tests that use it."""
     from playwright.sync_api import sync_playwright
 
     path = shutil.which("chromium") or shutil.which("google-chrome")

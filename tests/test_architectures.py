@@ -3,9 +3,10 @@
 from pathlib import Path
 
 import pytest
+import torch
 import transformers
 
-from spokenqa.systems.hardware import has_bf16, open_device
+from spokenqa.systems.hardware import has_bf16, open_device, pack_linears
 from support import MINILM, ROBERTA, load, report, run
 
 SMALL = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
@@ -43,3 +44,11 @@ def test_without_torchs_private_operators_there_is_no_bf16(monkeypatch, capsys, 
     monkeypatch.setattr(gone, None)
     assert not has_bf16(open_device("cpu"))
     assert "fp32, which is slower" in capsys.readouterr().err
+
+
+def test_a_model_that_reaches_into_its_layers_keeps_them():
+    model, values = torch.nn.Sequential(torch.nn.LayerNorm(3), torch.nn.Linear(3, 5)), torch.rand(2, 3)
+    before = model(values)
+    pack_linears(model, trial=lambda: model[1].weight.chunk(2))
+    assert type(model[1]) is torch.nn.Linear
+    assert torch.equal(model(values), before)

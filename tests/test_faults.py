@@ -3,6 +3,7 @@
 import hashlib
 import os
 import resource
+import shutil
 import subprocess
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,7 @@ from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import Repository
 from spokenqa.board.demo import write_entries
 from spokenqa.common.files import exclusive
-from support import SPOKENQA, first_judge, kill_when, load, refusal, run, save, serve
+from support import ABOUT, SPOKENQA, first_judge, kill_when, load, refusal, run, save, serve
 
 CONTENT = b"benchmark" * 50_000
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
@@ -151,3 +152,34 @@ def test_a_killed_build_completes_when_run_again():
     run("build")
     run("build", "-o", "clean")
     assert load("site/.spokenqa-site.json") == load("clean/.spokenqa-site.json")
+
+
+def test_kept_scores_follow_the_files_and_equal_fresh_ones(monkeypatch):
+    monkeypatch.setenv("SPOKENQA_CACHE", "cache")
+    run(
+        "submit",
+        "e0",
+        "--benchmark",
+        "sample-typed",
+        "--predictions",
+        save("p.json", first_judge("sample-typed")),
+        *ABOUT,
+    )
+    for number in range(1, 30):  # Enough to start a second process.
+        shutil.copytree("submissions/e0", f"submissions/e{number}")
+
+    def build():
+        run("build")
+        return load("site/.spokenqa-site.json"), {
+            row["slug"]: row["f1"] for row in load("site/leaderboard.json")["results"]
+        }
+
+    cold = build()
+    assert len(list(Path("cache/marks").glob("*.msgpack"))) == 30
+    assert build() == cold
+    stored = Path("submissions/e7/predictions/sample-typed.dev.json")
+    save(stored, load(stored) | {"predictions": dict.fromkeys(load("p.json"), "")})
+    assert build()[1] == cold[1] | {"e7": 0}
+    assert Path("site/entries/e7/predictions", stored.name).read_bytes() != stored.read_bytes()
+    save(stored, load(stored) | {"predictions": {"invented-p1-q1": ""}})
+    assert "have no prediction" in refusal("build")

@@ -80,7 +80,7 @@ def test_a_real_model_gives_the_same_replies_on_both_paths(monkeypatch):
     assert open_system(Request(SMOLLM), benchmarks.load("sample-typed")).shares
     spokenqa.run("sample-typed", SMOLLM, "shared.json", **options)
     monkeypatch.setattr("spokenqa.systems.chat.local.enable_sharing", lambda model: False)
-    monkeypatch.setattr("spokenqa.systems.chat.local.pack_linears", lambda model: None)
+    monkeypatch.setattr("spokenqa.systems.chat.local.pack_linears", lambda *_: None)
     spokenqa.run("sample-typed", SMOLLM, "plain.json", **options)
     assert load("shared.raw.json") == load("plain.raw.json")
 

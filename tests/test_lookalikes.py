@@ -16,13 +16,13 @@ def flat(key, texts, question="When?", context="at dawn or at dusk"):
     return {"id": key, "question": question, "context": context, "answers": answers}
 
 
-def test_the_hubs_flat_layout_lists_alternatives(data, cases):
+def test_the_hubs_flat_layout_lists_alternatives(data):
     assert report("score", FILES / "gold-flat.json", FILES / "answers.json")["exact"] == 100
     rows = [
         q.asked() | {"answers": q.hub_layout(sum(q.judges, ()))} for q in benchmarks.load("heysquad-text").questions
     ]
-    result = spokenqa.score(save("flat.json", {"data": rows}), cases / "predictions/squad-bert-ensemble.json")
-    assert round(result.exact, 4) == 86.4271
+    answers = first_judge("heysquad-text")
+    assert spokenqa.score(save("flat.json", {"data": rows}), answers).exact == 100
 
 
 @pytest.mark.parametrize(

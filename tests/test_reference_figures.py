@@ -1,6 +1,7 @@
 """The published figures, and those of independent scorers, on the real data."""
 
 import csv
+import random
 import re
 
 import pytest
@@ -8,28 +9,53 @@ import pytest
 import spokenqa
 from spokenqa import benchmarks
 from spokenqa_leaderboard.reported import reported_rows
+from spokenqa_metrics.answers import answer_text
 from spokenqa_metrics.words import Transcript
-from support import load, refusal, report, run, save
+from support import ROOT, load, refusal, report, run, save
 
 pytestmark = pytest.mark.usefixtures("data")
 
 
-def scored(system, split, cases=None):
-    if system == "human":
-        return spokenqa.human("meeqa", split)
-    if not system.endswith(".json"):
-        run("run", "meeqa", system, "--split", split, "-o", "baseline.json")
-    return spokenqa.score("meeqa", cases / system if system.endswith(".json") else "baseline.json", split)
+FIGURES = list(csv.DictReader((ROOT / "tests/meeqa_figures.csv").read_text().splitlines()))
+"""From an independent scorer, and under the paper protocol from the MeeQA authors' script."""
 
 
-def test_every_meeqa_figure(cases):
-    expected = load(cases / "expected.json")["meeqa"]
-    assert len(expected) == 10
-    for case in expected:
-        result = scored(case["system"], case["split"], cases)
+def scored(system, split):
+    return spokenqa.human("meeqa", split) if system == "human" else spokenqa.score("meeqa", system, split)
+
+
+@pytest.mark.parametrize("row", FIGURES, ids=lambda row: "-".join(list(row.values())[:3]))
+def test_the_judges_and_the_baselines(row):
+    found, figures = scored(row["system"], row["split"]).under(row["protocol"]).scores.squad_keys(), list(row)[3:]
+    assert [round(found[key], 4) for key in figures] == [float(row[key]) for key in figures]
+
+
+def test_predictions_in_mixed_forms(cases):
+    mixed = [case for case in load(cases / "expected.json")["meeqa"] if case["system"].endswith(".json")]
+    assert len(mixed) == 2
+    for case in mixed:
+        result = scored(cases / case["system"], case["split"])
         for protocol in ("corrected", "paper"):
             found = result.under(protocol).scores.squad_keys()
             assert {key: round(found[key], 4) for key in case[protocol]} == case[protocol], case["system"]
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_squad_scores_equal_torchmetrics_on_generated_answers(seed):
+    from torchmetrics.functional.text import squad
+
+    chance, questions, answers = random.Random(seed), benchmarks.load("heysquad-text").questions, {}
+    golds = {q.id: [answer_text(q.context, judge) for judge in q.judges] for q in questions}
+    for question in questions:
+        start = max(0, question.context.find(gold := chance.choice(golds[question.id])) - chance.randrange(12))
+        near = question.context[start : start + len(gold) + chance.randrange(25)]
+        answers[question.id] = chance.choice([gold, near, f"The {gold.upper()}!", f"{gold} {gold}", f"“{gold}”", ""])
+    theirs = squad(
+        [{"id": key, "prediction_text": text} for key, text in answers.items()],
+        [{"id": key, "answers": {"text": texts, "answer_start": [0] * len(texts)}} for key, texts in golds.items()],
+    )
+    ours = spokenqa.score("heysquad-text", answers)
+    assert (ours.exact, ours.f1) == pytest.approx((theirs["exact_match"].item(), theirs["f1"].item()), abs=1e-3)
 
 
 @pytest.mark.parametrize("split", ["dev", "test"])
@@ -42,16 +68,16 @@ def test_table_3_to_within_a_tenth(system, row, split):
     assert {key: found[key] for key in figures} == pytest.approx(figures, abs=0.1)
 
 
-def test_slice_sizes(cases):
-    names = {
-        "isQuestionYesNo": "yes_no",
-        "isQuestionSelfContained": "self_contained",
-        "isQuestionComprehensible": "comprehensible",
-        "isQuestionRelavent": "relevant",
-    }
-    for split, expected in load(cases / "expected.json")["meeqa_slice_sizes"].items():
-        slices = spokenqa.human("meeqa", split).masks
-        assert {label: {k: m.sum() for k, m in slices[name].items()} for label, name in names.items()} == expected
+@pytest.mark.parametrize(
+    ("split", "sizes"),
+    [
+        ("dev", [[1225, 1200, 461], [1564, 763, 559], [2663, 72, 151], [1316, 830, 740]]),
+        ("test", [[1108, 1287, 426], [1567, 748, 506], [2586, 65, 170], [1415, 846, 560]]),
+    ],
+)
+def test_slice_sizes(split, sizes):
+    slices, names = spokenqa.human("meeqa", split).masks, ("yes_no", "self_contained", "comprehensible", "relevant")
+    assert [[slices[name][value].sum() for value in ("yes", "no", "disputed")] for name in names] == sizes
 
 
 @pytest.mark.parametrize(
@@ -96,15 +122,18 @@ def test_every_squad_figure(cases):
         assert found["ignored"] > 4000
 
 
-def test_every_transcript_figure(cases):
-    for name, expected in load(cases / "expected.json")["transcripts"].items():
-        found = report("wer", name)
-        assert {
-            "wer_mean": round(found["wer_mean"], 4),
-            "wer_pooled": round(found["wer_pooled"], 4),
-            "similar": spokenqa.human(name).masks["similarity"]["similar"].sum(),
-            "question_types": {kind: rate["total"] for kind, rate in found["by_transcript_type"].items()},
-        } == expected
+@pytest.mark.parametrize(
+    ("name", "mean", "pooled", "similar", "types"),
+    [
+        ("heysquad-human", 0.2722, 0.2661, 377, [80, 567, 32, 71, 28, 113, 111]),
+        ("heysquad-machine", 0.1961, 0.1821, 440, [82, 622, 27, 68, 18, 114, 71]),
+    ],
+)
+def test_every_transcript_figure(name, mean, pooled, similar, types):
+    found = report("wer", name)
+    assert (round(found["wer_mean"], 4), round(found["wer_pooled"], 4)) == (mean, pooled)
+    assert spokenqa.human(name).masks["similarity"]["similar"].sum() == similar
+    assert [rate["total"] for rate in found["by_transcript_type"].values()] == types
 
 
 def test_the_shipped_similarities_are_what_the_command_makes():

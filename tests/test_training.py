@@ -132,7 +132,7 @@ def test_every_stage_trains_in_bf16(tiny_encoder, monkeypatch):
     )
     data = colours("train.json", 8, 0)
     spokenqa.train(data, tiny_encoder, "model", then=[data], epochs=1, holdout=0, device="cpu")
-    assert types == [True, True]
+    assert types == [True] * 4  # A trial and a step in each stage.
 
 
 def test_held_out_meetings_are_in_no_stage():

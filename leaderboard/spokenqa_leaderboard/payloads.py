@@ -1,13 +1,12 @@
 """The data that pages load on demand. It comes as scripts, because `file://` pages may not fetch."""
 
 import difflib
-import json
-import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from spokenqa_leaderboard.model import Item, Table, Track
@@ -22,8 +21,8 @@ _TOKEN = re.compile(r"\w+|\W+")
 
 
 def script(name: str, value: object) -> str:
-    """Safe also between script tags."""
-    text = json.dumps([name, value], separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+    """Safe also between script tags. NaN becomes null."""
+    text = msgspec.json.encode([name, value]).decode().replace("<", "\\u003c")
     return f"spokenqa.provide({text[1:-1]});\n"
 
 
@@ -33,7 +32,7 @@ def slice_title(name: str) -> str:
 
 def _digits(codes: Any) -> str:
     """One character for each question."""
-    return "".join(map(chr, 48 + np.asarray(codes, dtype=int)))
+    return str((48 + np.asarray(codes)).astype("<u4").tobytes(), "utf-32-le")
 
 
 def _slices(slices: Slices) -> dict[str, Any]:
@@ -87,8 +86,7 @@ def _track_payloads(table: Table, track: Track) -> Iterator[tuple[str, Any]]:
 
 def _scores(scores: Scores) -> dict[str, Any]:
     """Each question's score by each metric, with the one that ranks first. The judges have none on some questions."""
-    rounded = (scores.values[metric].round(3).tolist() for metric in scores.main_first)
-    values = [[None if math.isnan(v) else int(v) if v.is_integer() else v for v in own] for own in rounded]
+    values = [scores.values[metric].round(3).tolist() for metric in scores.main_first]
     return {"values": values, "abstained": ""}
 
 
@@ -103,6 +101,8 @@ def _item(item: Item) -> dict[str, Any]:
 
 def _spans(context: str, answer: Answer, turns: re.Pattern[str] | None) -> list[Any]:
     """Offsets as JavaScript counts them, in UTF-16 units, and text for what is not in the context."""
+    if context.isascii() and all(type(span) is Offsets for span in answer):
+        return list(answer)
     placed = (
         Transcript(context, turns).place(answer)
         if turns

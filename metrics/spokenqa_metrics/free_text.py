@@ -78,7 +78,7 @@ _WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 _BRACKETS = re.compile(r"\([^()]*\)")
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=4096)
 def _words(text: str) -> list[str]:
     text = text.casefold()
     if not text.isascii():
@@ -87,18 +87,24 @@ def _words(text: str) -> list[str]:
     return [word.removesuffix("s") if len(word) > 3 and word not in _FUNCTION_WORDS else word for word in words]
 
 
+@lru_cache(maxsize=8192)
+def _wanted(gold: str, question: str) -> list[tuple[list[str], list[str]]]:
+    """The content words and the last number of the gold answer, with and without what it has in brackets."""
+    asked, wordings = set(_words(question)), []
+    for words in map(_words, {gold, _BRACKETS.sub(" ", gold)}):
+        if content := [word for word in words if word not in _FUNCTION_WORDS and word not in asked] or words:
+            wordings.append((content, [word for word in content if word[0].isdigit()][-1:]))
+    return wordings
+
+
+@lru_cache(maxsize=4096)
 def gives_answer(reply: str, gold: str, question: str) -> bool:
     """The reply's first 50 words hold half of the gold answer's content words, and its last number."""
-    asked, said = set(_words(question)), set(_words(reply)[:REPLY_WORDS])
-    stems = {word[:_STEM] for word in said - asked}
+    said = set(_words(reply)[:REPLY_WORDS])
+    stems = {word[:_STEM] for word in said.difference(_words(question))}
 
     def found(word: str) -> bool:
         return word in said or (word.isalpha() and word[:_STEM] in stems)
 
-    for wording in {gold, _BRACKETS.sub(" ", gold)}:
-        words = _words(wording)
-        content = [word for word in words if word not in _FUNCTION_WORDS and word not in asked] or words
-        numbers = [word for word in content if word[0].isdigit()]
-        if content and 2 * sum(map(found, content)) >= len(content) and all(map(found, numbers[-1:])):
-            return True
-    return False
+    wanted = _wanted(gold, question)
+    return any(2 * sum(map(found, content)) >= len(content) and all(map(found, last)) for content, last in wanted)

@@ -23,8 +23,8 @@ class Corrected(Scorer[WordSet]):
         super().__init__(context, judges, question)
 
     def form(self, answer: Answer) -> WordSet:
-        bits = unplaced = 0
-        for span in self.transcript.place(answer):
+        bits, unplaced, spans = 0, 0, self.transcript.place(answer)
+        for span in spans if len(spans) < 2 else sorted(spans, key=lambda span: getattr(span, "start", 0)):
             if isinstance(span, Offsets):
                 words = self.transcript.covered(span)
                 bits |= (1 << words.stop) - (1 << words.start)
@@ -41,6 +41,9 @@ class Corrected(Scorer[WordSet]):
     def unplaced(self, form: WordSet) -> bool:
         _, unplaced_words = form
         return unplaced_words > 0
+
+    def spelled(self, form: WordSet) -> str:
+        return "{:x} {}".format(*form)
 
 
 class Paper(Scorer[WordRange]):

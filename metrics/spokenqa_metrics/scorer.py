@@ -65,6 +65,10 @@ class Scorer(ABC, Generic[Form]):
         """Whether the answer quotes text that the protocol looked for and did not find."""
         return False
 
+    def spelled(self, form: Form) -> str:
+        """Equal forms are spelled alike."""
+        return repr(form)
+
     def score(self, form: Form) -> Marks:
         return self._against(form, self.judges, self.combine)
 
@@ -79,6 +83,9 @@ class Scorer(ABC, Generic[Form]):
         return tuple([sum(marks) / len(judges) for marks in zip(*best, strict=True)])
 
     def _against(self, form: Form, judges: Sequence[Form], combine: Callable[[Sequence[float]], float]) -> Marks:
-        if len(judges) == 1:
-            return self.compare(form, judges[0])
-        return tuple(map(combine, zip(*[self.compare(form, judge) for judge in judges], strict=True)))
+        marks: list[Marks] = []
+        last = None
+        for judge in judges:  # Judges who gave the same answer share one form.
+            marks.append(marks[-1] if judge is last else self.compare(form, judge))
+            last = judge
+        return marks[0] if marks.count(marks[0]) == len(marks) else tuple(map(combine, zip(*marks, strict=True)))

@@ -14,6 +14,9 @@ from spokenqa_metrics.uncertainty import GROUPS_FOR_A_MEAN, Floats, Groups, Inte
 Slices = Mapping[str, Mapping[str, Mask]]
 """For each way of slicing the questions, the questions that have each value."""
 
+_REMEMBERED = 8
+"""How many answers to a question keep their marks. Systems often agree."""
+
 
 class Estimate(NamedTuple):
     """A mean with its 95% interval. The mean of no questions is None."""
@@ -91,9 +94,10 @@ class Scores:
             return Summary(0, dict.fromkeys(self.values, Estimate(None, None)))
         estimates, withheld = {}, sample.withheld(GROUPS_FOR_A_MEAN)
         for metric, values in self.values.items():
+            seeds = [self.by_seed(metric)] if self.seeds else []
             filled = np.nan_to_num(values) if zero_if_unscored else values
             estimates[metric] = Estimate(
-                sample.mean(filled), None if withheld else sample.interval(filled, (0.0, 100.0), [self.by_seed(metric)])
+                sample.mean(filled), None if withheld else sample.interval(filled, (0.0, 100.0), seeds)
             )
         return Summary(sample.size, estimates, withheld)
 
@@ -131,37 +135,49 @@ class AnswerKey:
         judges: Sequence[Sequence[Answer]],
         groups: Groups,
     ) -> None:
-        self.scorers = list(map(protocol, contexts, judges, questions))
+        self._given = contexts, judges, questions
         self.answerable = np.array([is_answerable(gold) for gold in judges])
         self.protocol, self.groups = protocol, groups
-
-    def score(self, answers: Sequence[Answer | None]) -> Scores:
-        """None is a missing prediction. It scores 0, also where there is no answer."""
-        marks, unplaced, abstained = [], [], []
-        nothing = self.scorers[0].form(())
-        for scorer, answer in zip(self.scorers, answers, strict=True):
-            form = None if answer is None else scorer.form(answer)
-            marks.append((0.0,) * len(scorer.metrics) if answer is None else scorer.score(form))
-            unplaced.append(answer is not None and scorer.unplaced(form))
-            abstained.append(form == nothing)
-        return self._scores(marks, unplaced=np.array(unplaced), abstained=np.array(abstained))
+        self._seen: list[dict[Answer, Marks]] = [{} for _ in judges]
 
     @cached_property
-    def human(self) -> Scores:
-        marks = [scorer.human() or (np.nan,) * len(scorer.metrics) for scorer in self.scorers]
-        never = np.zeros_like(self.answerable)
-        scores = self._scores(marks, unplaced=never, abstained=never)
-        return replace(scores, zero_in_parts=self.protocol.lone_judge_counts_in_parts)
+    def scorers(self) -> list[Scorer[Any]]:
+        return list(map(self.protocol, *self._given))
 
-    def _scores(self, marks: Sequence[Marks], unplaced: Mask, abstained: Mask) -> Scores:
+    def score(self, answers: Sequence[Answer | None]) -> Scores:
+        return self.scores(self.marks(answers))
+
+    def marks(self, answers: Sequence[Answer | None]) -> Floats:
+        """A row for each answer: its marks, whether it is unplaced, and whether it abstains.
+
+        None is a missing prediction. It scores 0, also where there is no answer.
+        """
+        rows, nothing, missing = [], self.scorers[0].form(()), (0.0,) * (len(self.protocol.metrics) + 2)
+        for scorer, seen, answer in zip(self.scorers, self._seen, answers, strict=True):
+            row = missing if answer is None else seen.get(answer)
+            if row is None and answer is not None:
+                form = scorer.form(answer)
+                row = (*scorer.score(form), scorer.unplaced(form), form == nothing)
+                if len(seen) < _REMEMBERED:
+                    seen[answer] = row
+            rows.append(row)
+        return np.array(rows, dtype=float)
+
+    def scores(self, marks: Floats) -> Scores:
+        *values, unplaced, abstained = marks.T
         return Scores(
-            values=dict(zip(self.protocol.metrics, 100 * np.array(marks, dtype=float).T, strict=True)),
+            values={metric: 100 * own for metric, own in zip(self.protocol.metrics, values, strict=True)},
             main=self.protocol.main,
             answerable=self.answerable,
             groups=self.groups,
-            unplaced=unplaced,
-            abstained=abstained,
+            unplaced=unplaced > 0,
+            abstained=abstained > 0,
         )
+
+    @cached_property
+    def human(self) -> Scores:
+        marks = [(*(scorer.human() or (np.nan,) * len(scorer.metrics)), 0, 0) for scorer in self.scorers]
+        return replace(self.scores(np.array(marks)), zero_in_parts=self.protocol.lone_judge_counts_in_parts)
 
 
 def slice_masks(labels: Sequence[str], order: Sequence[str] = ()) -> dict[str, Mask]:

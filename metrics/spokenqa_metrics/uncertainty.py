@@ -1,6 +1,7 @@
 """How far a mean could move with other meetings or passages: a leave-one-group-out jackknife with Student's t."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,8 @@ class Sample:
         self.weights = np.ones(self.size) if weights is None else weights[kept]
         self.group_of = groups.group_of[kept]
         self.group_weights = np.bincount(self.group_of, self.weights)
-        self.count = int(np.count_nonzero(self.group_weights))
+        self.present, self.total = self.group_weights > 0, self.weights.sum()
+        self.count = int(self.present.sum())
 
     def withheld(self, needed: int) -> str | None:
         """Why these questions cannot give a figure that takes so many groups."""
@@ -44,22 +46,22 @@ class Sample:
             return f"the gold file does not name the questions' {self.groups.kind}"
         return f"it takes at least {needed} {self.groups.kind}" if 0 < self.count < needed else None
 
-    @property
+    @cached_property
     def freedom(self) -> int:
         """Groups of unequal size count as fewer (Kish's effective number)."""
-        effective = self.weights.sum() ** 2 / np.square(self.group_weights).sum()
+        effective = self.total**2 / np.square(self.group_weights).sum()
         return min(max(1, int(effective - 0.5)), MAX_FREEDOM)
 
     def mean(self, values: Floats) -> float:
-        return float((values[self.kept] * self.weights).sum() / self.weights.sum())
+        return float((values[self.kept] * self.weights).sum() / self.total)
 
     def residuals(self, values: Floats) -> tuple[Floats, Floats]:
         """By group and by question. Each one's sum of squares estimates the variance of the mean."""
-        total, present = self.weights.sum(), self.group_weights > 0
+        total, present = self.total, self.present
         centred = (values[self.kept] - self.mean(values)) * self.weights
         left_out = np.bincount(self.group_of, centred)[present] / (total - self.group_weights[present])
-        by_group = (left_out - left_out.mean()) * np.sqrt(1 - 1 / self.count)
-        return by_group, centred / (total * np.sqrt(1 - 1 / self.size))
+        by_group = (left_out - left_out.sum() / self.count) * (1 - 1 / self.count) ** 0.5
+        return by_group, centred / (total * (1 - 1 / self.size) ** 0.5)
 
     def error(self, by_group: Any, by_question: Any) -> Any:
         """The standard error, from the two variances. A few groups can agree by chance, so it is never below that
@@ -67,7 +69,7 @@ class Sample:
         return np.sqrt(np.maximum(by_group, by_question) + 2 * (self.scale / self.size) ** 2)
 
     def standard_error(self, values: Floats) -> float:
-        return float(self.error(*(np.square(part).sum() for part in self.residuals(values))))
+        return float(self.error(*(part @ part for part in self.residuals(values))))
 
     def spread(self, values: Floats, seeds: Sequence[Floats] = ()) -> tuple[float, int]:
         """The standard error and its degrees of freedom. Each of `seeds` has a row for each training of one system

@@ -58,11 +58,13 @@ def _spelling(text: str, letters: str) -> range | None:
 class Transcript:
     """A context seen as numbered words. Most answers lie near its start, so it is read only as far as needed."""
 
-    __slots__ = ("_blanked", "context", "marker")
+    __slots__ = ("_blanked", "_counted", "context", "marker")
 
     def __init__(self, context: str, marker: Marker = MARKER) -> None:
         self.context, self.marker = context, marker
         self._blanked = ""
+        self._counted = 0, 0
+        """A place between words and the number before it, so that spans in order cost one pass."""
 
     def covered(self, span: Offsets) -> range:
         """The positions of the words that a span overlaps."""
@@ -76,7 +78,9 @@ class Transcript:
                 start -= 1
         if not text[end - 1].isspace() and (run := _RUN.match(text, end)):
             end = run.end()
-        first = len(text[:start].translate(_FOLDING).split()) if start else 0
+        place, before = self._counted if self._counted[0] <= start else (0, 0)
+        first = before + len(text[place:start].translate(_FOLDING).split()) if start else 0
+        self._counted = start, first
         return range(first, first + len(text[start:end].translate(_FOLDING).split()))
 
     def offsets(self, words: range) -> Offsets:

@@ -10,6 +10,7 @@ from spokenqa.board import schema
 from spokenqa.board.copies import copy_flags
 from spokenqa.board.entries import Entry, EntryResult, load_entry, slugs
 from spokenqa.board.leaks import leak_faults
+from spokenqa.board.loading import load_entries
 from spokenqa.board.ranking import RankedResult, ranked
 from spokenqa.board.rerun import awaiting, rerun_faults
 from spokenqa.board.review_report import review_report
@@ -125,13 +126,8 @@ def add_ranks(review: Review, folder: Path) -> Review:
     """Score what was checked, against the other entries in `folder`."""
     subjects = [result for result in review.results if result.predictions]
     related = {key for subject in subjects for key in subject.same_questions}
-    others = [
-        result
-        for slug in slugs(folder)
-        if related and slug not in review.names
-        for result in load_entry(folder, slug, only=related).results
-        if result.predictions
-    ]
+    peers = load_entries(folder, [slug for slug in slugs(folder) if related and slug not in review.names], only=related)
+    others = [result for entry in peers for result in entry.results if result.predictions]
     review.ranks += ranked(subjects, subjects + others)
     review.flags += copy_flags(subjects, subjects + others)
     for result in review.results:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from spokenqa import benchmarks
@@ -12,13 +12,14 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.input import AUDIO
 from spokenqa.board import schema
 from spokenqa.board.field_faults import field_faults, listing_faults
+from spokenqa.board.marks import Marks, mark, marked
 from spokenqa.board.schema import FOLDERS, MAX_STORED, ListedResult, Submission
 from spokenqa.common.errors import InputError, blaming, printable, quoted
 from spokenqa.common.files import MB, file_checksum
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.predictions.reading import read_predictions
 from spokenqa.predictions.transcripts import read_transcripts
-from spokenqa.results.result import Result, score_predictions
+from spokenqa.results.result import Result
 from spokenqa.systems.baselines import baseline_predictions
 from spokenqa.systems.record import RunRecord, read_record
 
@@ -36,11 +37,20 @@ class EntryResult:
     predictions: Predictions | None = None
     """None while the entry waits for CI to run its model."""
     record: RunRecord | None = None
+    kept: Marks | None = None
+    """Those of these very predictions."""
+    newly_scored: bool = False
+
+    @cached_property
+    def marks(self) -> Marks:
+        assert self.predictions
+        return self.kept or mark(self.predictions)
 
     @cached_property
     def scored(self) -> Result:
         assert self.predictions
-        return score_predictions(self.predictions)
+        gold = self.predictions.gold
+        return Result(gold, self.predictions, gold.task.protocol(), known=self.marks.scores(gold))
 
     @property
     def reproduced(self) -> bool:
@@ -71,6 +81,10 @@ class Entry:
     submission: Submission | None = None
     results: list[EntryResult] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+
+    @property
+    def newly_scored(self) -> bool:
+        return any(result.newly_scored for result in self.results)
 
 
 def slugs(folder: Path) -> list[str]:
@@ -144,10 +158,8 @@ def _read_result(root: Path, present: set[str], result: EntryResult, gold: Gold)
             return replace(result, predictions=baseline_predictions(submission.baseline, gold))
     if files.predictions not in present:
         raise InputError(f"{files.predictions}: missing")
-    predictions = read_predictions(root / files.predictions, gold.benchmark, listed.split, name=files.predictions)
-    predictions.require_complete("An entry answers every question.")
-    with blaming(files.predictions):
-        _check_stored(predictions, gold, listed)
+    path = root / files.predictions
+    predictions, marks, new = marked(path, gold, listed, read=partial(_read_predictions, path, gold, listed))
     if files.transcripts in present:
         if not predictions.input.own_audio:
             raise InputError(f"{files.transcripts}: only an entry whose input is {AUDIO} has transcripts")
@@ -161,7 +173,15 @@ def _read_result(root: Path, present: set[str], result: EntryResult, gold: Gold)
         same_model = (record.system, record.revision) == (model.id, model.revision)
         if not same_model or record.output_sha256 != file_checksum(root / files.predictions):
             raise InputError(f"{files.record}: reproduced_by: this record is of another model or other predictions")
-    return replace(result, predictions=predictions, record=record)
+    return replace(result, predictions=predictions, record=record, kept=marks, newly_scored=new)
+
+
+def _read_predictions(path: Path, gold: Gold, listed: ListedResult) -> Predictions:
+    predictions = read_predictions(path, gold.benchmark, listed.split, name=listed.files.predictions)
+    predictions.require_complete("An entry answers every question.")
+    with blaming(listed.files.predictions):
+        _check_stored(predictions, gold, listed)
+    return predictions
 
 
 def _check_stored(predictions: Predictions, gold: Gold, listed: ListedResult) -> None:

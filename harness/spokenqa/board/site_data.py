@@ -13,11 +13,12 @@ from spokenqa import benchmarks
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.input import Input
 from spokenqa.board import git, schema
-from spokenqa.board.entries import EntryResult, load_entry, slugs
+from spokenqa.board.entries import EntryResult, slugs
+from spokenqa.board.loading import load_entries
 from spokenqa.board.storing import result_files
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, flag
-from spokenqa.common.files import read_text
+from spokenqa.common.files import fingerprint, read_bytes, read_text
 from spokenqa.results import per_gold
 from spokenqa.results.result import Result
 from spokenqa.runs.outputs import record_of
@@ -55,7 +56,7 @@ def _run(entry: Entry, result: Result, text: bool, **about: Any) -> Run:
     )
 
 
-def _stored_run(stored: EntryResult, with_text: bool) -> Run:
+def _stored_run(stored: EntryResult, folder: Path, described: bytes, with_text: bool) -> Run:
     submission, listed, model = stored.submission, stored.listed, stored.submission.model or schema.Model()
     entry = Entry(
         slug=stored.slug,
@@ -75,12 +76,14 @@ def _stored_run(stored: EntryResult, with_text: bool) -> Run:
     )
     text = with_text or stored.scored.gold.benchmark.dataset.open_text
     # Our own encoding is published, so nothing that the formats do not define can ride along.
-    downloads = {schema.FILE: schema.dump(submission).encode()}
+    downloads = {schema.FILE: described}
     if stored.predictions and not submission.baseline:
-        downloads |= result_files(listed, stored.predictions, stored.record)
+        as_stored = read_bytes(folder / stored.slug / listed.files.predictions)
+        encoded = as_stored if fingerprint(as_stored) == stored.marks.encoded else None
+        downloads |= result_files(listed, stored.predictions, stored.record, encoded)
         if not text:
             downloads.pop(listed.files.transcripts, None)
-            if any(str in map(type, answer) for answer in stored.predictions.answers.values()):
+            if stored.marks.holds_text:
                 del downloads[listed.files.predictions]
     return _run(
         entry,
@@ -197,17 +200,17 @@ def _score_entries(folder: Path, with_text: bool) -> Runs:
     """One bad entry fails the whole board."""
     runs: Runs = defaultdict(list)
     faults = []
-    for slug in slugs(folder):
-        entry = load_entry(folder, slug)
+    for entry in load_entries(folder, slugs(folder)):
         faults += entry.faults
+        described = schema.dump(entry.submission).encode() if entry.submission else b""
         for stored in entry.results if not faults else ():
             listed = stored.listed
             if stored.predictions:
                 runs[listed.benchmark, listed.split, listed.input, listed.closed_book].append(
-                    _stored_run(stored, with_text)
+                    _stored_run(stored, folder, described, with_text)
                 )
             else:
-                note(f"Left out: {slug} on {listed.key}, which waits for CI to run its model.")
+                note(f"Left out: {entry.slug} on {listed.key}, which waits for CI to run its model.")
     if faults:
         raise InputError("\n".join([f"Nothing was built, because of faults in {folder}:", *faults]))
     return runs

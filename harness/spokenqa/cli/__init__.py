@@ -65,9 +65,10 @@ for command in (
 
 
 def main() -> None:
-    if sys.argv[1:2] in (["score"], ["compare"], ["export"]):
-        gc.disable()  # These make many small objects and no cycles, so collecting only costs time.
-        atexit.register(gc.freeze)
+    gc.set_threshold(50_000)  # Importing torch would otherwise spend half a second on collecting.
+    atexit.register(gc.freeze)
+    if sys.argv[1:2] in (["score"], ["compare"], ["export"], ["build"]):
+        gc.disable()  # These make many small objects and few cycles, so collecting only costs time.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Their matrices are too small to gain from threads.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():  # Windows would use its own code page.

@@ -12,10 +12,13 @@ from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
 
 _ABSTENTION = re.compile(r"\W{0,5}(unanswerable|no answer)\W{0,5}", re.IGNORECASE)
 _SCORE = re.compile(r"\s*-?[0-9]+(?:\.[0-9]+|,[0-9]{4,})(?:[eE][-+]?[0-9]+)?\s*")
+_OFFSET_KEYS = {"start", "end"}
 _RANKING_KEYS = {"probability", "score", "start_logit"}
 
 
 def parse_answer(value: Any, context: str, multi_span: bool) -> Answer:
+    if type(value) is dict and value.keys() == _OFFSET_KEYS:
+        return (_offsets(value, context),)
     value = unprinted(value, context)
     parts = value if isinstance(value, list | tuple) and not isinstance(value, Offsets) else [value]
     check_size(parts)
@@ -48,8 +51,10 @@ def check_size(value: Any) -> None:
 def _span(value: Any, context: str) -> Span:
     if isinstance(value, str):
         return clean_text(value)
+    if type(value) is dict and value.keys() == _OFFSET_KEYS:  # Most stored answers.
+        return _offsets(value, context)
     if isinstance(value, Offsets | Unplaced):
-        value = value._asdict() if isinstance(value, Offsets) else {"unplaced": value.words}
+        value = _plain_span(value)
     if isinstance(value, Mapping):
         if "unplaced" in value:
             if (words := _whole_number(value, "unplaced")) < 1:
@@ -83,6 +88,8 @@ def _offsets(value: Mapping[str, Any], context: str) -> Offsets:
 
 def _whole_number(span: Mapping[str, Any], key: str) -> int:
     value = span.get(key)
+    if type(value) is Number and len(value) < 12 and value.isdecimal():
+        return int(value)
     if (
         isinstance(value, Number | Cell)
         and len(value) < 12
@@ -94,10 +101,13 @@ def _whole_number(span: Mapping[str, Any], key: str) -> int:
     raise InputError(f'"{key}" must be a whole number, not {quoted(value)}.')
 
 
+def _plain_span(span: Span) -> Any:
+    if isinstance(span, Offsets):
+        return {"start": span.start, "end": span.end}
+    return span if isinstance(span, str) else {"unplaced": span.words}
+
+
 def plain_answer(answer: Answer) -> Any:
     """The answer as a prediction file holds it."""
-    spans = [
-        span if isinstance(span, str) else span._asdict() if isinstance(span, Offsets) else {"unplaced": span.words}
-        for span in answer
-    ]
+    spans = list(map(_plain_span, answer))
     return spans if len(spans) > 1 else spans[0] if spans else ""

@@ -65,7 +65,8 @@ class Predictions:
 
     @property
     def missing(self) -> list[str]:
-        return [key for key in self.gold.by_id if key not in self.answers]
+        whole = len(self.answers) == len(self.gold.by_id)
+        return [] if whole else [key for key in self.gold.by_id if key not in self.answers]
 
     def require_complete(self, remedy: str) -> None:
         if self.shard:
@@ -155,4 +156,5 @@ class Predictions:
 
 
 def encode_table(table: Mapping[str, Any]) -> bytes:
-    return b"{\n" + b",\n".join(msgspec.json.encode({key: value})[1:-1] for key, value in table.items()) + b"\n}"
+    encode = msgspec.json.Encoder().encode
+    return b"{\n" + b",\n".join([encode(key) + b":" + encode(value) for key, value in table.items()]) + b"\n}"

@@ -47,6 +47,8 @@ class Result(Reported):
     """How similar each of the system's own transcripts is to its typed question."""
     grades: Grades | None = None
     record: "RunRecord | None" = None
+    known: Mapping[str, Scores] = field(default_factory=dict)
+    """These predictions' scores by protocol, where they were worked out before."""
     failures: dict[str, str] = field(default_factory=dict)
     """From `run`: why each question that has no answer failed."""
 
@@ -67,8 +69,8 @@ class Result(Reported):
     def scores(self) -> Scores:
         if self.predictions is None:
             return self.human_scores
-        answers = [self.predictions.answers.get(key) for key in self.gold.by_id]
-        scores = per_gold.answer_key(self.gold, self.protocol).score(answers)
+        key, answers = per_gold.answer_key(self.gold, self.protocol), self.predictions.answers
+        scores = self.known.get(self.protocol) or key.score(list(map(answers.get, self.gold.by_id)))
         if self.grades:
             verdicts = [
                 self.grades.verdicts.get(key, rule)

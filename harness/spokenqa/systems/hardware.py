@@ -2,6 +2,7 @@
 
 import copy
 import os
+from collections.abc import Callable
 from itertools import product
 from typing import Any
 
@@ -65,17 +66,34 @@ class _PackedLinear(torch.nn.Module):
             return torch.ops.mkldnn._linear_pointwise(values.to(self.dtype), self.weight, self.bias, "none", [], "")
         return torch.nn.functional.linear(values.to(self.dtype), self.weight, self.bias)
 
+    def unpacked(self) -> Any:
+        linear = torch.nn.Linear(*self.weight.shape[::-1], bias=False, device="meta")
+        linear.weight = torch.nn.Parameter(self.weight.to_dense())
+        linear.bias = None if self.bias is None else torch.nn.Parameter(self.bias)
+        return linear
 
-def pack_linears(model: Any) -> None:
-    """Still in fp32, but through oneDNN. torch's default, MKL, leaves half of an AMD processor's width unused."""
-    if model.device.type != "cpu" or torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
+
+def pack_linears(model: Any, trial: Callable[[], object] | None = None) -> None:
+    """Still in fp32, but through oneDNN. torch's default, MKL, leaves half of an AMD processor's width unused.
+
+    Some architectures reach into their layers' weights. If `trial` then fails, the layers are put back.
+    """
+    wide = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    if not (next(model.parameters()).is_cpu and wide and _can_pack(torch.float32)):
         return
-    if not _can_pack(torch.float32):
-        return
-    for parent in list(model.modules()):
-        for name, child in parent.named_children():
-            if type(child) is torch.nn.Linear:
-                setattr(parent, name, _PackedLinear(child, torch.float32))
+    _swap(model, torch.nn.Linear, lambda linear: _PackedLinear(linear, torch.float32))
+    try:
+        if trial:
+            trial()
+    except _MISSING:
+        _swap(model, _PackedLinear, _PackedLinear.unpacked)
+
+
+def _swap(model: Any, kind: type, change: Callable[[Any], Any]) -> None:
+    """One layer at a time, so that the weights are never held twice."""
+    for parent in [module for module in model.modules() if type(module) is not kind]:
+        for name in [name for name, child in parent.named_children() if type(child) is kind]:
+            setattr(parent, name, change(getattr(parent, name)))
 
 
 def _bf16_attention(module: Any, query: Any, key: Any, value: Any, mask: Any, scaling: Any = None, **_: Any) -> Any:

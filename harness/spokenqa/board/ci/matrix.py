@@ -75,4 +75,4 @@ def collect(stored: EntryResult, folder: Path) -> EntryResult:
     ran = (record.system, record.revision, record.settings.precision, predictions.gold.split)
     if predictions.gold.whole or ran != (request.system, request.model.revision, "fp32", stored.listed.split):
         raise InputError(f"the shards of {stored.listed.key} are not this model's fp32 run.")
-    return replace(stored, predictions=storable(predictions), record=record)
+    return replace(stored, predictions=storable(predictions), record=record, kept=None)

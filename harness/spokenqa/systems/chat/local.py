@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from typing import Any
 
+import torch
 from jinja2 import TemplateError
 from msgspec.structs import replace
 
@@ -53,7 +54,7 @@ class LocalGenerator:
         self.record = self.prompt.describe(files.record("generative", model, settings))
         self.generation = Generation(model, self.tokenizer, limit)
         self.shares = enable_sharing(model)
-        pack_linears(model)
+        pack_linears(model, lambda: model.generate(torch.ones(1, 2, dtype=torch.long), max_new_tokens=2))
 
     def _encode(self, question: str, context: str) -> list[int]:
         messages = self.prompt.messages(question, context)

@@ -13,7 +13,7 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, printable
 from spokenqa.inputs.answer_values import plain_answer
-from spokenqa.systems.hardware import bf16_twin, has_bf16, open_device
+from spokenqa.systems.hardware import bf16_twin, has_bf16, open_device, pack_linears
 from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.record import RunSettings
 from spokenqa.systems.request import Request, Settings
@@ -82,6 +82,9 @@ class SpanModel:
             **self.windower.settings().chosen(), **msgspec.to_builtins(self.decision), precision=precision
         )
         self.record = files.record("span", self.model, described)
+        pack_linears(
+            self.model, lambda: run_windows(self.model, self.windower, self.windower.cut(gold.questions[0])[:1])
+        )
         if self.fast:
             self.record.close_calls = {"margin": round(self.margin, 4), "redone": 0}
         if card:

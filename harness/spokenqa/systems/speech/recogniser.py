@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from spokenqa.common.errors import InputError
-from spokenqa.systems.hardware import bf16_twin, has_bf16, open_device
+from spokenqa.systems.hardware import bf16_twin, has_bf16, open_device, pack_linears
 from spokenqa.systems.model_files import resolve
 from spokenqa.systems.record import RunSettings
 from spokenqa.systems.request import Request
@@ -53,6 +53,8 @@ class Recogniser:
             share_cross_attention(model, self.options["num_beams"])
         if self.whisper and bf16:  # The encoder does most of the arithmetic, and the decoder makes the close calls.
             model.model.encoder = bf16_twin(model.model.encoder)
+        if self.whisper:
+            pack_linears(model)
 
     def work(self, items: Sequence[str]) -> Iterator[Mapping[str, Any]]:
         clips = sounds(items, self.clips, self.features.sampling_rate)
