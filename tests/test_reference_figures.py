@@ -45,7 +45,8 @@ def test_squad_scores_equal_torchmetrics_on_generated_answers(seed):
     from torchmetrics.functional.text import squad
 
     chance, questions, answers = random.Random(seed), benchmarks.load("heysquad-text").questions, {}
-    golds = {q.id: [answer_text(q.context, judge) for judge in q.judges] for q in questions}
+    # One gold answer is a full stop. Version 2.0 drops it, and version 1.1 would give an empty answer credit for it.
+    golds = {q.id: [text for j in q.judges if (text := answer_text(q.context, j)) != "."] for q in questions}
     for question in questions:
         start = max(0, question.context.find(gold := chance.choice(golds[question.id])) - chance.randrange(12))
         near = question.context[start : start + len(gold) + chance.randrange(25)]

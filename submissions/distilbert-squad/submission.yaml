@@ -63,3 +63,53 @@ results:
     max_answer_tokens: 200
     windows: first
     abstain: true
+- benchmark: noiseqa-human
+  split: dev
+  input: human-transcripts
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 30
+    windows: all
+    overlap: 128
+    abstain: false
+- benchmark: noiseqa-machine
+  split: dev
+  input: machine-transcripts
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 30
+    windows: all
+    overlap: 128
+    abstain: false
+- benchmark: spoken-squad
+  split: dev
+  input: clean-transcripts
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 30
+    windows: all
+    overlap: 128
+    abstain: false
+- benchmark: spoken-squad-wer44
+  split: dev
+  input: wer44-transcripts
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 30
+    windows: all
+    overlap: 128
+    abstain: false
+- benchmark: spoken-squad-wer54
+  split: dev
+  input: wer54-transcripts
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 30
+    windows: all
+    overlap: 128
+    abstain: false

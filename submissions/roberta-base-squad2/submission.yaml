@@ -63,3 +63,23 @@ results:
     max_answer_tokens: 200
     windows: first
     abstain: true
+- benchmark: noiseqa-human
+  split: dev
+  input: human-transcripts
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 30
+    windows: all
+    overlap: 128
+    abstain: false
+- benchmark: noiseqa-machine
+  split: dev
+  input: machine-transcripts
+  rerun: true
+  settings:
+    max_tokens: 512
+    max_answer_tokens: 30
+    windows: all
+    overlap: 128
+    abstain: false
