@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 import soundfile
 import soxr
+import transformers
 
 import spokenqa
 from speak import speak
@@ -286,12 +287,13 @@ def test_whispers_encoder_runs_in_bf16_where_the_record_says_so(clips):
 
 
 def test_whisper_in_fp32_gives_the_pipelines_transcripts(clips):
-    from alternatives import speech_pipeline
+    pipeline = transformers.pipeline("automatic-speech-recognition", "openai/whisper-tiny", device="cpu")
+    decoding = {"language": "en", "task": "transcribe", "num_beams": 5}
+    sounds = {path.stem: soxr.resample(*soundfile.read(path, dtype="float32"), 16_000) for path in clips.glob("*.wav")}
+    expected = {key: pipeline(sound, generate_kwargs=decoding)["text"].strip() for key, sound in sounds.items()}
 
     run("transcribe", "sample-spoken", "openai/whisper-tiny", "--audio", clips, "--precision", "fp32", "-o", "t.json")
-    assert load("t.json") == {
-        key: text.strip() for key, text in speech_pipeline("openai/whisper-tiny", clips, 1).items()
-    }
+    assert load("t.json") == expected
 
 
 def test_noise_has_its_level_and_is_the_same_each_time(clips):
