@@ -46,9 +46,10 @@ def test_without_torchs_private_operators_there_is_no_bf16(monkeypatch, capsys, 
     assert "fp32, which is slower" in capsys.readouterr().err
 
 
-def test_a_model_that_reaches_into_its_layers_keeps_them():
+def test_a_model_that_reaches_into_its_layers_keeps_them(capsys):
     model, values = torch.nn.Sequential(torch.nn.LayerNorm(3), torch.nn.Linear(3, 5)), torch.rand(2, 3)
     before = model(values)
     pack_linears(model, trial=lambda: model[1].weight.chunk(2))
     assert type(model[1]) is torch.nn.Linear
     assert torch.equal(model(values), before)
+    assert "packed layers fail in this model" in capsys.readouterr().err

@@ -75,9 +75,10 @@ def test_sharing_gives_generates_replies_or_steps_aside(kind, options, shares):
         assert alone(prompts["same"]) == expected["same"]
 
 
-def test_a_real_model_gives_the_same_replies_on_both_paths(monkeypatch):
+def test_a_real_model_gives_the_same_replies_on_both_paths(monkeypatch, capsys):
     options = {"ids": ["invented-p1-q1", "invented-p1-q2", "invented-p2-q1"], "max_answer_tokens": 16, "shots": 1}
     assert open_system(Request(SMOLLM), benchmarks.load("sample-typed")).shares
+    assert "slower" not in capsys.readouterr().err
     spokenqa.run("sample-typed", SMOLLM, "shared.json", **options)
     monkeypatch.setattr("spokenqa.systems.chat.local.enable_sharing", lambda model: False)
     monkeypatch.setattr("spokenqa.systems.chat.local.pack_linears", lambda *_: None)

@@ -85,7 +85,10 @@ def pack_linears(model: Any, trial: Callable[[], object] | None = None) -> None:
     try:
         if trial:
             trial()
-    except _MISSING:
+    except _MISSING as error:
+        note(
+            f"Running in plain fp32, which is slower, because packed layers fail in this model: {printable(str(error))}"
+        )
         _swap(model, _PackedLinear, _PackedLinear.unpacked)
 
 

@@ -53,8 +53,8 @@ class LocalGenerator:
         )
         self.record = self.prompt.describe(files.record("generative", model, settings))
         self.generation = Generation(model, self.tokenizer, limit)
-        self.shares = enable_sharing(model)
         pack_linears(model, lambda: model.generate(torch.ones(1, 2, dtype=torch.long), max_new_tokens=2))
+        self.shares = enable_sharing(model)  # Last, since a model that shares can no longer `generate`.
 
     def _encode(self, question: str, context: str) -> list[int]:
         messages = self.prompt.messages(question, context)
