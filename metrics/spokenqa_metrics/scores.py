@@ -152,16 +152,20 @@ class AnswerKey:
 
         None is a missing prediction. It scores 0, also where there is no answer.
         """
-        rows, nothing, missing = [], self.scorers[0].form(()), (0.0,) * (len(self.protocol.metrics) + 2)
+        cells: list[float] = []
+        nothing, missing = self.scorers[0].form(()), (0.0,) * (len(self.protocol.metrics) + 2)
         for scorer, seen, answer in zip(self.scorers, self._seen, answers, strict=True):
-            row = missing if answer is None else seen.get(answer)
-            if row is None and answer is not None:
+            if answer is None:
+                cells += missing
+            elif row := seen.get(answer):
+                cells += row
+            else:
                 form = scorer.form(answer)
                 row = (*scorer.score(form), scorer.unplaced(form), form == nothing)
                 if len(seen) < _REMEMBERED:
                     seen[answer] = row
-            rows.append(row)
-        return np.array(rows, dtype=float)
+                cells += row
+        return np.array(cells, dtype=float).reshape(len(answers), -1)
 
     def scores(self, marks: Floats) -> Scores:
         *values, unplaced, abstained = marks.T

@@ -7,6 +7,7 @@ import re
 import string
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from spokenqa_metrics.answers import Answer, Unplaced, answer_text
 from spokenqa_metrics.free_text import gives_answer
@@ -16,9 +17,17 @@ _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 
 
+@lru_cache(maxsize=4096)  # A second protocol asks for the same answers again.
 def normalise(text: str) -> str:
     """Lower case, with ASCII punctuation and then articles dropped."""
     return " ".join(_ARTICLE.sub(" ", text.lower().translate(_NO_PUNCTUATION)).split())
+
+
+@lru_cache(maxsize=4096)
+def _word_f1(answer: str, judge: str) -> float:
+    ours, theirs = answer.split(), judge.split()
+    shared = 0 if set(ours).isdisjoint(theirs) else (Counter(ours) & Counter(theirs)).total()
+    return overlap_f1(shared, len(ours), len(theirs))
 
 
 def _best(scores: Sequence[float]) -> float:
@@ -52,10 +61,7 @@ class Squad(Scorer[Normalised]):
     def compare(self, answer: Normalised, judge: Normalised) -> Marks:
         if answer == judge:
             return 1.0, 1.0, 1.0
-        ours, theirs = answer.split(), judge.split()
-        shared = 0 if set(ours).isdisjoint(theirs) else (Counter(ours) & Counter(theirs)).total()
-        correct = gives_answer(answer.written, judge.written, self.question)
-        return 0.0, overlap_f1(shared, len(ours), len(theirs)), float(correct)
+        return 0.0, _word_f1(answer, judge), float(gives_answer(answer.written, judge.written, self.question))
 
 
 class SquadLeaveOneOut(Squad):

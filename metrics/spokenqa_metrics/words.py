@@ -9,7 +9,7 @@ from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
 
 MARKER = re.compile(r"&\s+(?i:SPEAKER)_\d+:")
 _WORD = re.compile(r"(?<!\S)(?:[^\w\s]|_)*+[^\W_]\S*")
-_RUN = re.compile(r"\S*")
+_LEADING_MARKS = re.compile(r" \.(?=\.*+a)")
 _NO_SPACES = [None if code == 32 else code for code in range(128)]
 _NEAR = 300  # Characters that are searched before the rest is.
 
@@ -23,7 +23,16 @@ class _Folding(dict[int, str | None]):
         return self[code]
 
 
-_FOLDING = _Folding()
+class _Kinds(dict[int, str]):
+    """A `str.translate` table that gives "a" for a letter or digit, " " for white space, and "." for the rest."""
+
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        self[code] = "a" if char.isalnum() else " " if char.isspace() else "."
+        return self[code]
+
+
+_FOLDING, _KINDS = _Folding(), _Kinds()
 
 
 Marker = re.Pattern[str]
@@ -32,6 +41,11 @@ Marker = re.Pattern[str]
 def folded_words(text: str, marker: Marker = MARKER) -> list[str]:
     """Each word's casefolded letters and digits. Speaker markers are not words."""
     return marker.sub(" ", text).translate(_FOLDING).split()
+
+
+def _outline(text: str) -> str:
+    """The kind of each character, with a "W" where a word starts. Words can then be counted without splitting."""
+    return _LEADING_MARKS.sub(" a", " " + text.translate(_KINDS)).replace(" a", " W")[1:]
 
 
 def _occurrences(haystack: str, needle: str) -> Iterator[int]:
@@ -58,30 +72,27 @@ def _spelling(text: str, letters: str) -> range | None:
 class Transcript:
     """A context seen as numbered words. Most answers lie near its start, so it is read only as far as needed."""
 
-    __slots__ = ("_blanked", "_counted", "context", "marker")
+    __slots__ = ("_blanked", "_counted", "_outline", "context", "marker")
 
     def __init__(self, context: str, marker: Marker = MARKER) -> None:
         self.context, self.marker = context, marker
-        self._blanked = ""
+        self._blanked = self._outline = ""
         self._counted = 0, 0
-        """A place between words and the number before it, so that spans in order cost one pass."""
+        """A place and the number of words that start before it, so that spans in order cost one pass."""
 
     def covered(self, span: Offsets) -> range:
         """The positions of the words that a span overlaps."""
         start, end = span
         if start >= end:
             return range(0)
-        text = self._read_to(end)
-        # Widen the span to whole runs of non-space characters. Its words can then be counted, not searched.
-        if not text[start].isspace():
-            while start and not text[start - 1].isspace():
-                start -= 1
-        if not text[end - 1].isspace() and (run := _RUN.match(text, end)):
-            end = run.end()
-        place, before = self._counted if self._counted[0] <= start else (0, 0)
-        first = before + len(text[place:start].translate(_FOLDING).split()) if start else 0
-        self._counted = start, first
-        return range(first, first + len(text[start:end].translate(_FOLDING).split()))
+        if end > len(self._outline):
+            self._outline = _outline(self._read_to(end))
+        outline = self._outline
+        place, started = self._counted if self._counted[0] <= start else (0, 0)
+        started += outline.count("W", place, start)
+        self._counted = start, started
+        inside_a_word = outline[start] in "a." and outline[outline.rfind(" ", 0, start) + 1] == "W"
+        return range(started - inside_a_word, started + outline.count("W", start, end))
 
     def offsets(self, words: range) -> Offsets:
         """From the start of the first of these word positions to the end of the last."""

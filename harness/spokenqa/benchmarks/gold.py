@@ -37,6 +37,14 @@ class Gold:
         return {question.id: question for question in self.questions}
 
     @cached_property
+    def by_folded_id(self) -> dict[str, Question | None]:
+        """None where two ids differ only in letter case."""
+        folded: dict[str, Question | None] = {}
+        for key, question in self.by_id.items():
+            folded[key.casefold()] = None if key.casefold() in folded else question
+        return folded
+
+    @cached_property
     def has_unanswerable(self) -> bool:
         everything = (self.whole or self).questions
         return self.task.judges_abstain or not all(is_answerable(question.judges) for question in everything)

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -89,10 +89,16 @@ class _Unread(Mapping[str, Answer]):
 
 def marked(path: Path, gold: Gold, listed: object, read: Callable[[], Predictions]) -> tuple[Predictions, Marks, bool]:
     """`read` refuses a faulty file, so only sound ones are kept. The last value says whether this one was new."""
-    read, benchmark = cache(read), gold.benchmark
+    benchmark, new = gold.benchmark, False
+
+    def make() -> Marks:
+        nonlocal new
+        new = True
+        return mark(read())  # The answers are let go, or a large board would hold millions.
+
     name = fingerprint(path.parts[-3:])[:32]
     rules = [benchmark.dataset.open_text, bool(benchmark.card), listed]
     version = fingerprint([code_version(*_CODE), file_checksum(path), gold.checksum, rules])
-    marks = cached(f"marks/{name}", version, Marks, lambda: mark(read()))
+    marks = cached(f"marks/{name}", version, Marks, make)
     blank = Predictions(gold, _Unread(gold, read), marks.input, name=f"{path.parent.name}/{path.name}", described=True)
-    return replace(blank, replies=marks.replies, aligned=marks.aligned), marks, bool(read.cache_info().currsize)
+    return replace(blank, replies=marks.replies, aligned=marks.aligned), marks, new

@@ -16,12 +16,9 @@ T = TypeVar("T")
 
 def _finder(gold: Gold) -> Callable[[str], Question | None]:
     """Finds a question by its id, by that id in another letter case, or by one of MeeQA's per-judge ids."""
-    folded: dict[str, Question | None] = {}
-    for key, question in gold.by_id.items():
-        folded[key.casefold()] = None if key.casefold() in folded else question
 
     def named(key: str) -> Question | None:
-        return gold.by_id.get(key) or folded.get(key.casefold())
+        return gold.by_id.get(key) or gold.by_folded_id.get(key.casefold())
 
     def find(key: str) -> Question | None:
         return named(key) or (named(key.rpartition("_")[0]) if gold.task.per_judge_ids else None)
