@@ -13,41 +13,56 @@ from timing import SPOKENQA, measure, median, row
 HERE = Path(__file__).resolve().parent
 ABOUT = "--name Mine --authors Me --training-data None --overwrite"
 
-# Each command on the real data, and on ten times the questions or on 200 entries.
+
+def on_meeqa(command: str, rest: str) -> tuple[str, str]:
+    """On the test split, and on ten times its questions. A star stands where an input's name differs."""
+    return (
+        f"{command} meeqa --split test {rest.replace('*', '')}",
+        f"{command} large-gold.json {rest.replace('*', 'large-')}",
+    )
+
+
+def on_a_card(command: str) -> tuple[str, str]:
+    return command.replace("*", "own"), command.replace("*", "large")
+
+
+def on_a_board(command: str) -> tuple[str, str]:
+    return command, f"{command} --submissions board-200"
+
+
+SUBMIT = f"--benchmark meeqa --split test {ABOUT} --predictions"
 COMMANDS = {
     "--help": ("--help", None),
     "demo": ("demo", None),
-    "score meeqa": ("score meeqa a.json --split test", "score large-gold.json large-a.json"),
-    "score meeqa --json": ("score meeqa a.json --split test --json", "score large-gold.json large-a.json --json"),
-    "score meeqa --align": ("score meeqa a.json --split test --align", "score large-gold.json large-a.json --align"),
-    "score meeqa --csv": (
-        "score meeqa a.json --split test --csv o.csv",
-        "score large-gold.json large-a.json --csv o.csv",
-    ),
-    "score meeqa --html": (
-        "score meeqa a.json --split test --html o.html",
-        "score large-gold.json large-a.json --html o.html",
-    ),
-    "score heysquad-human": ("score heysquad-human spoken.json", None),
-    "compare meeqa": ("compare meeqa a.json b.json --split test", "compare large-gold.json large-a.json large-b.json"),
-    "export meeqa": ("export meeqa --split test -o o.jsonl", "export large-gold.json -o o.jsonl"),
-    "run meeqa next-speaker": (
-        "run meeqa next-speaker --split test -o o.json",
-        "run large-gold.json next-speaker -o o.json",
-    ),
-    "wer heysquad-human": ("wer heysquad-human", None),
+    "score": on_meeqa("score", "*a.json"),
+    "score --json": on_meeqa("score", "*a.json --json"),
+    "score --align": on_meeqa("score", "*a.json --align"),
+    "score --csv": on_meeqa("score", "*a.json --csv o.csv"),
+    "score --html": on_meeqa("score", "*a.json --html o.html"),
+    "score --no-answer-scores": on_meeqa("score", "*a.json --no-answer-scores *odds.json"),
+    "score, Parquet": on_meeqa("score", "*a.parquet"),
+    "score, replies": on_meeqa("score", "*replies.json"),
+    "score, a card of sheets": on_a_card("score *.yaml:human *-human.json"),
+    "compare": on_meeqa("compare", "*a.json *b.json"),
+    "compare, seeds and human": on_meeqa("compare", "seeds=*a.json,*b.json human --format latex"),
+    "compare --plot": on_meeqa("compare", "*a.json *b.json --plot o.pdf"),
+    "compare --errors": on_a_card("compare *.yaml:human *-typed.json *-human.json --errors"),
+    "export": on_meeqa("export", "-o o.jsonl --overwrite"),
+    "run, a baseline": on_meeqa("run", "next-speaker -o o.json --overwrite"),
+    "wer": on_a_card("wer *.yaml:human"),
     "build": ("build -o site", "build -o site-200 --submissions board-200"),
-    "submit": (
-        f"submit mine --benchmark meeqa --split test --predictions a.json {ABOUT}",
-        f"submit mine --benchmark meeqa --split test --predictions a.json {ABOUT} --submissions board-200",
-    ),
-    "check, one entry": ("check mine", "check mine --submissions board-200"),
+    "submit": on_a_board(f"submit mine {SUBMIT} a.json"),
+    "check": on_a_board("check mine"),
+    "submit, 100 spans an answer": on_a_board(f"submit many {SUBMIT} scattered.json"),
 }
 CALLS = {
     "score": "spokenqa.score(gold, a, split).f1_ci",
     "score, to_pandas": "spokenqa.score(gold, a, split).to_pandas()",
     "human": "spokenqa.human(gold, split).f1_ci",
     "compare": "spokenqa.compare({f: spokenqa.score(gold, f, split) for f in (a, b)})",
+    "compare, seeds, to_latex": "spokenqa.compare({'a': [spokenqa.score(gold, f, split) for f in (a, b)], "
+    "'human': spokenqa.human(gold, split)}).to_latex()",
+    "run, a function": "spokenqa.run(gold, lambda question: question['context'][:80], split=split).f1",
     "questions": "spokenqa.questions(gold, split)",
     "load_dataset": "spokenqa.load_dataset(gold, split)",
 }
@@ -62,8 +77,9 @@ for _ in range(2):
 
 
 def evict() -> None:
-    """Empty the cache of parsed benchmarks, and drop inputs and larger libraries from the page cache."""
-    shutil.rmtree(cache_folder() / "parsed", ignore_errors=True)
+    """Empty the caches of parsed benchmarks and scores, and drop inputs and larger libraries from the page cache."""
+    for name in ("parsed", "marks"):
+        shutil.rmtree(cache_folder() / name, ignore_errors=True)
     names = ("numpy", "pandas", "rapidfuzz", "msgspec", "jinja2", "click", "yaml", "spokenqa")
     folders = [Path(find_spec(name).origin).parent for name in names]  # type: ignore[union-attr, arg-type]
     folders += [Path(os.environ.get("SPOKENQA_DATA") or cache_folder()), Path("submissions")]
@@ -76,28 +92,17 @@ def megabytes(folder: str) -> float:
     return sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file()) / 1e6
 
 
-def against_json_load() -> None:
-    mixed = Path(os.environ.get("SPOKENQA_CASES", "")) / "predictions/meeqa-test-mixed.json"
-    score = (SPOKENQA, "score", "meeqa", mixed if mixed.is_file() else "a.json", "--split", "test")
-    read = (sys.executable, "-c", "import json; json.load(open('test_data.json'))")
-    ours, floor = (
-        sorted(times)[7] for times in zip(*[(measure(*score), measure(*read)) for _ in range(15)], strict=True)
-    )
-    print(f"score meeqa: {ours}. json.load alone: {floor}. Ratio {ours.seconds / floor.seconds:.2f}.\n")
-
-
 def main() -> None:
     measure(sys.executable, HERE / "generate.py", Path.cwd())
     shutil.copytree(HERE.parent / "submissions", "submissions")
     os.sync()
-    against_json_load()
-    row("Command", "Cold", "Warm", "Large")
+    row("Command", "Cold", "Warm", "Large, first", "Large, again")
     for name, (real, large) in COMMANDS.items():
         evict()
         cold, warm = measure(SPOKENQA, *real.split()), median(3, SPOKENQA, *real.split())
-        row(f"`{name}`", f"{cold.seconds:.2f} s", warm, measure(SPOKENQA, *large.split()) if large else "")
-    measure(SPOKENQA, "build", "-o", "site-20", "--submissions", "board-20")
-    print(f"\nSite of 20 entries: {megabytes('site-20'):.0f} MB. Of 200: {megabytes('site-200'):.0f} MB.\n")
+        first, again = (measure(SPOKENQA, *large.split()) if large else None for _ in range(2))
+        row(f"`{name}`", f"{cold.seconds:.2f} s", warm, first or "", f"{again.seconds:.2f} s" if again else "")
+    print(f"\nThe site of 200 entries has {megabytes('site-200'):.0f} MB.\n")
     row("Call", "First", "Again", "Large, first")
     for name, call in CALLS.items():
         real = measure(sys.executable, "-c", CALLER.format(call), "meeqa", "test", "a.json", "b.json")

@@ -6,6 +6,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pandas as pd
+
 from spokenqa import benchmarks
 from spokenqa.benchmarks import meeqa
 from spokenqa.benchmarks.gold import Gold
@@ -35,6 +37,40 @@ def quotes(gold: Gold, seed: int) -> dict[str, str]:
     return {key: text.upper() if chance.random() < 0.1 else text for key, text in texts.items()}
 
 
+def other_forms(folder: Path, start: str, answers: dict[str, str]) -> None:
+    """The same answers as replies, in Parquet, and with no-answer scores."""
+    chance = random.Random(0)
+    replies = {key: f'<think>{"Let me see. " * 40}</think>**Answer:** "{text}"' for key, text in answers.items()}
+    (folder / f"{start}replies.json").write_text(json.dumps(replies))
+    (folder / f"{start}odds.json").write_text(json.dumps({key: chance.gauss() for key in answers}))
+    pd.DataFrame({"id": list(answers), "prediction": list(answers.values())}).to_parquet(folder / f"{start}a.parquet")
+
+
+def card(folder: Path, name: str, copies: int) -> None:
+    """HeySQuAD as a user's own sheets, typed and spoken, with a system's answers to each."""
+    conditions = {"typed": "heysquad-text", "human": "heysquad-human"}
+    for condition, benchmark in conditions.items():
+        rows = [
+            {
+                "id": f"{i}-{q.id}",
+                "question": q.question,
+                "context": f"{q.context} {i}",
+                "answer": answer_text(q.context, q.judges[0]),
+            }
+            for i in range(copies)
+            for q in benchmarks.load(benchmark).questions
+        ]
+        pd.DataFrame(rows).to_csv(folder / f"{name}-{condition}.csv", index=False)
+    files = {condition: {"files": {"dev": f"{name}-{condition}.csv"}} for condition in conditions}
+    (folder / f"{name}.yaml").write_text(
+        json.dumps({"format": 1, "name": name, "task": "passage", "conditions": files})
+    )
+    for seed, condition in enumerate(conditions):
+        gold = benchmarks.load(f"{folder / name}.yaml:{condition}")
+        answers = {key: (text,) for key, text in quotes(gold, seed).items()}
+        (folder / f"{name}-{condition}.json").write_bytes(Predictions(gold, answers, gold.input).encode())
+
+
 def main(folder: Path) -> None:
     gold = benchmarks.load("meeqa", "test")
     archive = meeqa.REPOSITORY.fetch("Data/1_pre_only_switch_speaker/test_data.json.zip", None)
@@ -50,6 +86,10 @@ def main(folder: Path) -> None:
         (folder / f"{name}.json").write_text(json.dumps(answers))
         large = {f"{i}-{key}": text for i in range(COPIES) for key, text in answers.items()}
         (folder / f"large-{name}.json").write_text(json.dumps(large))
+    other_forms(folder, "", answers)
+    other_forms(folder, "large-", large)
+    card(folder, "own", 1)
+    card(folder, "large", COPIES)
     (folder / "spoken.json").write_text(json.dumps(quotes(benchmarks.load("heysquad-human"), 0)))
 
     chance = random.Random(0)
@@ -62,10 +102,8 @@ def main(folder: Path) -> None:
         about = {"name": f"Generated {number}", "authors": "The benchmark", "training_data": "None"}
         for gold in (benchmarks.load(*key) for key in (("meeqa", "dev"), ("meeqa", "test"), ("heysquad-human",))):
             answers = Predictions(gold, {q.id: guess(q, chance) for q in gold.questions}, gold.benchmark.input)
-            for board in ["board-200"] + ["board-20"] * (number < 20):
-                EntryWriter(folder / board, f"entry-{number}", gold, about, overwrite=False).write(
-                    from_predictions(answers, None)
-                )
+            writer = EntryWriter(folder / "board-200", f"entry-{number}", gold, about, overwrite=False)
+            writer.write(from_predictions(answers, None))
 
 
 if __name__ == "__main__":

@@ -5,9 +5,11 @@ import json
 import os
 import sys
 import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from timing import SPOKENQA, Timing, measure
+from timing import SPOKENQA, Timing, measure, row
 
 HERE = Path(__file__).resolve().parent
 MODELS = ("distilbert/distilbert-base-cased-distilled-squad", "deepset/roberta-base-squad2")
@@ -96,16 +98,57 @@ def chat(python: str) -> None:
 def whisper(python: str) -> None:
     measure(sys.executable, HERE / "speak.py", "heysquad-human", CLIPS, "clips")
     alternative(python, "convert_whisper", WHISPER, "converted", 1)
-    theirs = alternative(python, "faster_whisper", "converted", "clips", 1)
-    ours = measure(
-        SPOKENQA, "transcribe", "heysquad-human", WHISPER, "--audio", "clips", "-o", "ours.json", "--overwrite"
-    )
+    command = ("transcribe", "heysquad-human", WHISPER, "--audio", "clips", "-o", "ours.json", "--overwrite")
+    turns = [
+        (alternative(python, "faster_whisper", "converted", "clips", 1), measure(SPOKENQA, *command)) for _ in range(3)
+    ]
+    theirs, ours = (sorted(side)[1] for side in zip(*turns, strict=True))
     wer = [figure("wer_mean", "wer", "heysquad-human", name, "--ids", name) for name in ("theirs.json", "ours.json")]
     print(f"faster-whisper: {theirs}, WER {wer[0]:.4f}. transcribe: {ours}, WER {wer[1]:.4f}.")
     print(f"Ratio {theirs.seconds / ours.seconds:.2f}.")
 
 
-PARTS = {"heysquad": heysquad, "meeqa": meeqa, "chat": chat, "whisper": whisper}
+class _Instant(BaseHTTPRequestHandler):
+    """An endpoint that answers at once, so that only spokenqa's own time is left."""
+
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'{"choices": [{"message": {"content": "The answer is Warsaw."}}]}')
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def scaling(python: str) -> None:
+    """Each model command on a few questions, and on ten times as many."""
+    measure(sys.executable, HERE / "speak.py", "heysquad-human", 40, "forty")
+    ThreadingHTTPServer.request_queue_size = 64  # A connection that finds the queue full waits a second.
+    server = ThreadingHTTPServer(("127.0.0.1", 0), _Instant)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    heard = "--audio forty --ids clips.txt"
+    jobs = {
+        "run, a span model": (50, f"run heysquad-human {MODELS[0]}"),
+        "run, a chat model": (10, f"run heysquad-human {CHAT}"),
+        "run --closed-book": (10, f"run heysquad-human {CHAT} --closed-book"),
+        "run --endpoint": (100, f"run heysquad-human any --endpoint http://127.0.0.1:{server.server_port}"),
+        "run --endpoint --input audio": (
+            4,
+            f"run heysquad-human any --endpoint http://127.0.0.1:{server.server_port} --input audio {heard}",
+        ),
+        "transcribe --noise 10": (4, f"transcribe heysquad-human {WHISPER} --noise 10 {heard}"),
+    }
+    row("Command", "Questions", "Those", "Ten times as many")
+    for name, (count, command) in jobs.items():
+        times = []
+        for size in (count, 10 * count):
+            Path("clips.txt").write_text("\n".join(sorted(path.stem for path in Path("forty").iterdir())[:size]))
+            times.append(measure(SPOKENQA, *command.split(), "--limit", size, "-o", "scaled.json", "--overwrite"))
+        row(f"`{name}`", count, *times)
+
+
+PARTS = {"heysquad": heysquad, "meeqa": meeqa, "chat": chat, "whisper": whisper, "scaling": scaling}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -9,7 +9,13 @@ from playwright.sync_api import sync_playwright
 
 from timing import row
 
-READY = {"meeqa-test": "th button", "heysquad": "th button", "compare": "#result table", "browse": ".context"}
+READY = {
+    "meeqa-test.html": "th button",
+    "heysquad.html": "th button",
+    "compare.html": "#view table",
+    "browse.html": ".context",
+    "browse.html?table=meeqa-test&sort=a-low&q=ES": "#questions",
+}
 
 if __name__ == "__main__":
     with sync_playwright() as playwright:
@@ -18,12 +24,12 @@ if __name__ == "__main__":
         row("Page", *sys.argv[1:])
         for name, selector in READY.items():
             cells = []
-            for file in (Path(site, f"{name}.html").resolve() for site in sys.argv[1:]):
+            for file in (Path(site, name.partition("?")[0]).resolve() for site in sys.argv[1:]):
                 times = []
                 for _ in range(3):
                     started = time.perf_counter()
-                    page.goto(file.as_uri())
+                    page.goto(f"{file.parent.as_uri()}/{name}")
                     page.wait_for_selector(selector)
                     times.append(time.perf_counter() - started)
                 cells.append(f"{sorted(times)[1]:.2f} s, {file.stat().st_size / 1e3:.0f} kB")
-            row(name, *cells)
+            row(f"`{name}`", *cells)
