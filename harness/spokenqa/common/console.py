@@ -11,7 +11,7 @@ def note(message: str) -> None:
 
 @contextmanager
 def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
-    """A bar with the time left. In a log, where bars cannot redraw, a line for each tenth."""
+    """A bar with the time left. In a log, where bars cannot redraw, a line for each tenth of a slow job."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
@@ -24,8 +24,8 @@ def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], 
         def advance(count: int) -> None:
             before = task.completed
             bar.advance(task.id, count)
-            left = task.time_remaining
-            if not console.is_terminal and left and 10 * before // total < 10 * task.completed // total:
+            left = task.time_remaining or 0
+            if not console.is_terminal and left > 5 and 10 * before // total < 10 * task.completed // total:
                 note(f"{label}: {task.completed:.0f}/{total}, about {left:.0f} s left")
 
         yield advance
