@@ -50,7 +50,7 @@ class Recogniser:
         settings = RunSettings(**self.options, precision=precision, audio=clips.origin, batch_size=self.batch_size)
         self.record = files.record("speech", model, settings)
         if self.whisper:
-            share_cross_attention(model, self.options["num_beams"])
+            share_cross_attention(model)
         if self.whisper and bf16:  # The encoder does most of the arithmetic, and the decoder makes the close calls.
             model.model.encoder = bf16_twin(model.model.encoder)
         if self.whisper:

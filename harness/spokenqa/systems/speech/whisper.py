@@ -10,30 +10,40 @@ class _SharedCrossAttention(torch.nn.Module):
     """All beams of a clip attend to the same 1,500 frames. transformers keeps a copy of their keys and values for
     each beam, and reorders the copies at every step, which is most of its time. This keeps one for each clip."""
 
-    def __init__(self, attention: Any, beams: int) -> None:
+    def __init__(self, attention: Any) -> None:
         super().__init__()
-        self.attention, self.beams = attention, beams
-        self.heard: tuple[Any, Any, Any] = None, None, None
+        self.attention = attention
+        self.heard: Any = ()
+        """By clip: the keys and the values, by head."""
 
-    def forward(self, hidden_states: Any, key_value_states: Any, **_: Any) -> tuple[Any, None]:
-        own, clips = self.attention, len(hidden_states) // self.beams
+    def _by_head(self, states: Any, clips: int) -> Any:
+        return states.reshape(clips, -1, self.attention.num_heads, self.attention.head_dim).transpose(1, 2)
 
-        def by_head(states: Any) -> Any:
-            return states.reshape(clips, -1, own.num_heads, own.head_dim).transpose(1, 2).contiguous()
+    def hear(self, frames: Any, first: int, clips: int) -> None:
+        """Store the frames of some of a batch's `clips`. Fresh memory is slow, so the last batch's is used again."""
+        own, (count, length, _) = self.attention, frames.shape
+        if len(self.heard) != clips:
+            self.heard = frames.new_empty(clips, 2, own.num_heads, length, own.head_dim)
+        self.heard[first : first + count, 0] = self._by_head(own.k_proj(frames), count)
+        self.heard[first : first + count, 1] = self._by_head(own.v_proj(frames), count)
 
-        if self.heard[0] is not key_value_states:
-            frames = key_value_states[:: self.beams].contiguous()
-            self.heard = key_value_states, by_head(own.k_proj(frames)), by_head(own.v_proj(frames))
-        mixed = torch.nn.functional.scaled_dot_product_attention(by_head(own.q_proj(hidden_states)), *self.heard[1:])
-        return own.out_proj(mixed.transpose(1, 2).reshape(hidden_states.shape)), None
+    def forward(self, hidden_states: Any, **_: Any) -> tuple[Any, None]:
+        queries = self._by_head(self.attention.q_proj(hidden_states), len(self.heard))
+        mixed = torch.nn.functional.scaled_dot_product_attention(queries, *self.heard.unbind(1))
+        return self.attention.out_proj(mixed.transpose(1, 2).reshape(hidden_states.shape)), None
 
 
-def share_cross_attention(model: Any, beams: int) -> None:
+def share_cross_attention(model: Any) -> None:
     for layer in model.model.decoder.layers:
-        layer.encoder_attn = _SharedCrossAttention(layer.encoder_attn, beams)
+        layer.encoder_attn = _SharedCrossAttention(layer.encoder_attn)
 
 
 def encode(model: Any, features: Any) -> Any:
-    """On a CPU, one clip at a time: a batch's activations would not fit in cache."""
-    parts = features.split(1) if features.is_cpu else [features]
-    return BaseModelOutput(torch.cat([model.model.encoder(part).last_hidden_state for part in parts]))
+    """Hand the clips to the decoder's layers. `generate` copies what this returns for each beam, and needs only its
+    length. On a CPU the clips go one at a time, since a batch's activations would not fit in cache."""
+    step = 1 if features.is_cpu else len(features)
+    for first in range(0, len(features), step):
+        frames = model.model.encoder(features[first : first + step]).last_hidden_state
+        for layer in model.model.decoder.layers:
+            layer.encoder_attn.hear(frames, first, clips=len(features))
+    return BaseModelOutput(frames.new_zeros(len(features), frames.size(1), 1))
