@@ -12,7 +12,7 @@ import click
 import pytest
 
 from spokenqa.cli import cli
-from support import ROOT
+from support import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -33,6 +33,15 @@ def test_quick_examples_run(page, data):
         assert done.returncode == 0, code + done.stderr
     added = subprocess.run(["git", "ls-files", "-o", "--exclude-standard"], capture_output=True, text=True, check=True)
     assert not [name for name in added.stdout.splitlines() if re.search(rb"SPEAKER_\d", Path(name).read_bytes())]
+
+
+def test_the_readme_shows_real_output(data):
+    [(_, shown)] = blocks(ROOT / "README.md", "console")
+    command, _, output = shown.partition("\n")
+    start, end = output.split("...\n")
+    printed = run(*shlex.split(command.removeprefix("$ spokenqa"))).stdout
+    assert printed.startswith(start)
+    assert printed.endswith(end)
 
 
 def test_slow_examples_parse():
