@@ -7,6 +7,7 @@ from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import PathLike
+from spokenqa.common.side_files import DETAILS, side_file
 from spokenqa.inputs.records import read_answers
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.predictions.reading import read_header, read_predictions
@@ -17,7 +18,7 @@ def with_side_files(predictions: Predictions, source: object) -> Predictions:
     """They count only if the run record beside the file is its own."""
     if not (predictions.described and isinstance(source, str | os.PathLike)):
         return predictions
-    if not any(Path(f"{str(source).removesuffix('.json')}.{kind}.json").is_file() for kind in ("raw", "spans")):
+    if not any(side_file(Path(source), kind).is_file() for kind in DETAILS):
         return predictions  # The runners are not imported for nothing.
     from spokenqa.predictions.details import with_details
     from spokenqa.runs.outputs import record_of, saved_details
@@ -37,7 +38,7 @@ def with_threshold(
     result = score_predictions(tuning, protocol)
     best, threshold = result.best[result.scores.main]
     note(f"The threshold {threshold} gives {tuning_run} its best {result.scores.main.label}, {best:.1f}.")
-    return predictions.at_threshold(threshold, tuned_on=f"{tuning.gold.benchmark.name}.{tuning.gold.split}")
+    return predictions.at_threshold(threshold, tuned_on=tuning.gold.key)
 
 
 def _read_tuning_run(path: Path, benchmark: Benchmark) -> Predictions:

@@ -15,6 +15,7 @@ from spokenqa.benchmarks.input import AUDIO
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import PathLike
+from spokenqa.common.side_files import SIDE_FILES, made_by_a_run, side_file
 from spokenqa.inputs.ids import Ids
 from spokenqa.inputs.tables import Source
 from spokenqa.predictions.details import joined_details
@@ -23,12 +24,12 @@ from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.results.result import Result
 from spokenqa.runs.answering import answer
 from spokenqa.runs.merging import merge_predictions, merge_transcripts
-from spokenqa.runs.outputs import SIDE_FILES, Output, record_of, saved_details, side_file
+from spokenqa.runs.outputs import Output, record_of, saved_details
 from spokenqa.runs.shards import Shard, this_process
 from spokenqa.runs.transcribing import Transcription, Transcripts
 from spokenqa.systems import own_representation
 from spokenqa.systems.function import function_name, load_function
-from spokenqa.systems.record import made_by_a_run, read_record
+from spokenqa.systems.record import read_record
 from spokenqa.systems.request import Answerer, ModelOptions, Request
 from spokenqa.systems.speech.clips import find_clips
 from spokenqa.systems.worker import Failure

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from spokenqa.benchmarks import own
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.input import Input
 from spokenqa.common.errors import InputError, first_few
@@ -27,6 +28,16 @@ class Gold:
 
     def __str__(self) -> str:
         return f"{self.benchmark.name} {self.split}"
+
+    @property
+    def key(self) -> str:
+        """As entries and records name the split."""
+        return f"{self.benchmark.name}.{self.split}"
+
+    @property
+    def title(self) -> str:
+        """A user's own file goes by its file name, since its benchmark's name is a checksum."""
+        return self.benchmark.dataset.title if self.benchmark.name.startswith(own.PREFIX) else str(self)
 
     @property
     def task(self) -> Task:

@@ -36,7 +36,7 @@ class EntryWriter:
         folder.mkdir(parents=True, exist_ok=True)
         if problem := slug_fault(slug, folder):
             raise InputError(f"{quoted(slug)}: {problem}.")
-        self.root, self.overwrite, self.key = folder / slug, overwrite, f"{gold.benchmark.name}.{gold.split}"
+        self.root, self.overwrite, self.key = folder / slug, overwrite, gold.key
         self.before: Submission | None = None
         if (self.root / schema.FILE).exists():
             self.before, faults = schema.read(self.root / schema.FILE)

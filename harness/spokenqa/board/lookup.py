@@ -31,7 +31,7 @@ def named_predictions(
     if not (folder / slug / schema.FILE).is_file():
         known = dict.fromkeys([*(slugs(folder) if folder.is_dir() else ()), *baseline_names()])
         raise unknown("file, entry or baseline", name, known)
-    entry = load_entry(folder, slug, only=[f"{gold.benchmark.name}.{gold.split}"])
+    entry = load_entry(folder, slug, only=[gold.key])
     if entry.faults or not entry.results or not (predictions := entry.results[0].predictions):
         raise InputError(entry.faults[0] if entry.faults else f"The entry {slug} has no predictions for {gold}.")
     return replace(predictions.stored_for(gold), name=name)

@@ -7,12 +7,12 @@ from itertools import pairwise
 from typing import Any
 
 from spokenqa.common.errors import InputError, blaming, first_few, quoted, unknown
-from spokenqa.common.files import MB, fingerprint
+from spokenqa.common.files import MB
 from spokenqa.inputs.layouts import Row
 from spokenqa.inputs.tables import Source, Wanted, read_table
 from spokenqa.inputs.values import Cell, clean_text, column_name, unprinted
 from spokenqa.tasks.meeting import MEETING, judged_labels, meeting_of
-from spokenqa.tasks.passage import PASSAGE
+from spokenqa.tasks.passage import PASSAGE, passage_of
 from spokenqa.tasks.question import GoldAnswer, Question, gold_span
 from spokenqa.tasks.task import Task
 from spokenqa_metrics.words import MARKER
@@ -147,7 +147,7 @@ def _question(key: str, rows: list[Row], task: Task, columns: Columns) -> Questi
         map(tuple, answers) if task.multi_span else ((span,) for spans in answers for span in spans)
     )
     labels = judged_labels(key, rows, judges) if task.turns else {}
-    group = meeting_of(key, first) if task.turns else fingerprint(context.encode())[:12] if context.strip() else key
+    group = meeting_of(key, first) if task.turns else passage_of(context) if context.strip() else key
     if columns.group:
         group = _value(first, columns.group)
     labels |= {name: _value(first, name) or "not given" for name in columns.slices}

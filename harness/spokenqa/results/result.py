@@ -171,10 +171,6 @@ class Result(Reported):
         return self.scores.by_slice(self.masks)
 
     @property
-    def _split_key(self) -> str:
-        return f"{self.gold.benchmark.name}.{self.gold.split}"
-
-    @property
     def signature(self) -> str:
         """Equal signatures mean comparable numbers."""
         gold = self.gold
@@ -187,7 +183,7 @@ class Result(Reported):
             "metric": METRIC_VERSION,
             "subset": gold.subset_tag,
             "replies": self.predictions and self.predictions.replies and "yes",
-            "tuned": self.predictions and self.predictions.tuned_on == self._split_key and "here",
+            "tuned": self.predictions and self.predictions.tuned_on == self.gold.key and "here",
             "grader": self.grades and self.grades.grader,
             "aligned": self.predictions and self.predictions.aligned and "yes",
             "missing": self.missing,
@@ -204,7 +200,7 @@ class Result(Reported):
                 for m, best in self.best.items()
                 for end, value in zip(("", "_thresh"), best, strict=True)
             },
-            **({"best_tuned_on": self._split_key} if self.best else {}),
+            **({"best_tuned_on": self.gold.key} if self.best else {}),
             "abstained": self.abstained,
             "missing": self.missing,
             "unplaced": self.unplaced,

@@ -3,7 +3,6 @@
 import textwrap
 from typing import TYPE_CHECKING
 
-from spokenqa.benchmarks import own
 from spokenqa.results.report import Headline, Report, Table, score_cells, score_columns, withheld_notes
 from spokenqa_metrics.formatting import with_interval
 
@@ -55,7 +54,7 @@ def score_report(result: "Result", slices: bool) -> Report:
 def _title(result: "Result") -> str:
     gold = result.gold
     about = [
-        gold.benchmark.dataset.title if gold.benchmark.name.startswith(own.PREFIX) else str(gold),
+        gold.title,
         gold.representation and f"representation {gold.representation}",
         result.input.spoken and f"input {result.input}",
         gold.whole and f"a subset of {len(gold.questions):,} of {len(gold.whole.questions):,} questions",

@@ -10,10 +10,10 @@ import msgspec
 from spokenqa import benchmarks
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import PathLike, file_checksum
+from spokenqa.common.side_files import side_file
 from spokenqa.inputs.records import read_answers
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.predictions.reading import read_header, read_predictions
-from spokenqa.runs.outputs import side_file
 from spokenqa.runs.shards import Shard
 from spokenqa.runs.transcribing import saved_transcripts
 from spokenqa.systems.record import RunRecord, Usage, read_record

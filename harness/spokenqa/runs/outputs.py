@@ -14,12 +14,10 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import MAX_FILE, file_checksum, fingerprint, pretty_json, read_text, write
+from spokenqa.common.side_files import DETAILS, side_file
 from spokenqa.predictions.details import Details
 from spokenqa.runs.shards import Shard
 from spokenqa.systems.record import RunRecord, read_record
-
-DETAILS = ("raw", "spans")
-SIDE_FILES = ("run", *DETAILS, "transcripts")
 
 PLOT_CREATOR = "spokenqa compare"
 
@@ -34,11 +32,6 @@ class _Exported(msgspec.Struct, forbid_unknown_fields=True):
     context: msgspec.Raw
     question: msgspec.Raw = msgspec.Raw()
     audio: msgspec.Raw = msgspec.Raw()
-
-
-def side_file(output: Path, kind: str) -> Path:
-    """`answers.json` has `answers.run.json`, and sometimes `answers.raw.json` and the like."""
-    return output.with_name(f"{output.name.removesuffix('.json')}.{kind}.json")
 
 
 def _last_record(output: Path) -> RunRecord | None:

@@ -12,7 +12,8 @@ from typing import Any
 
 from spokenqa.common.errors import InputError, quoted, require
 from spokenqa.common.files import file_checksum, fingerprint, read_text
-from spokenqa.systems.record import RunRecord, RunSettings, made_by_a_run
+from spokenqa.common.side_files import made_by_a_run
+from spokenqa.systems.record import RunRecord, RunSettings
 
 READER_FILE = "reader.json"
 """Marks a checkpoint that `train` wrote, and holds its thresholds."""

@@ -142,12 +142,6 @@ def read_record(path: Path, name: str | None = None) -> RunRecord:
         raise InputError(f"{name or path} is not a run record: {error}.") from None
 
 
-def made_by_a_run(path: Path) -> bool:
-    """Whether a file is a run's output, or one of those beside it."""
-    stem = path.name.removesuffix(".json").removesuffix(".run").removesuffix(".raw").removesuffix(".spans")
-    return path.with_name(f"{stem}.run.json").is_file()
-
-
 def another_model(records: Sequence[RunRecord | None]) -> str | None:
     """Names two different models, if these runs have them. A folder's name and a function's code may change."""
     models = {

@@ -11,9 +11,14 @@ from spokenqa_metrics.squad import Squad, SquadLeaveOneOut
 from spokenqa_metrics.transcription import question_types
 
 
+def passage_of(context: str) -> str:
+    """The same in every file that holds this passage."""
+    return fingerprint(context.encode())[:12]
+
+
 def passage_question(key: str, question: str, context: str, answers: Iterable[tuple[str, int]]) -> Question:
     judges = tuple((gold_span(context, text, start),) for text, start in answers if text)
-    return Question(key, question, context, group=fingerprint(context.encode())[:12], judges=judges)
+    return Question(key, question, context, group=passage_of(context), judges=judges)
 
 
 def _slices(questions: Sequence[Question], typed: Sequence[str]) -> Slices:

@@ -68,7 +68,7 @@ def splits_seen(questions: Sequence[Question], public: Sequence[Gold]) -> list[s
             example = f", such as {first_few(sorted(related))}" if gold.task.turns and related else ""
             raise InputError(f"The data holds {held} of {gold.benchmark.name}{example}. Take them out.")
         if same or related:
-            seen.append(f"{gold.benchmark.name}.{gold.split}")
+            seen.append(gold.key)
     return seen
 
 
@@ -113,10 +113,7 @@ def gather(
     if not all(questions):
         raise InputError(f"No {benchmark.task.groups} are left to train on. Lower --holdout, or give more data.")
 
-    def title(gold: Gold) -> str:
-        return gold.benchmark.dataset.title if gold.benchmark.name.startswith(own.PREFIX) else str(gold)
-
-    description = ", then ".join(" and ".join(map(title, stage)) for stage in sets)
+    description = ", then ".join(" and ".join(gold.title for gold in stage) for stage in sets)
     return Data(
         stages=questions,
         held_out=held_out,

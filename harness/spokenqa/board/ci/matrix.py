@@ -13,9 +13,10 @@ from spokenqa.board.schema import ListedResult, Model
 from spokenqa.board.storing import storable
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import fingerprint, write
+from spokenqa.common.side_files import DETAILS, side_file
 from spokenqa.runs.answering import answer
 from spokenqa.runs.merging import merge_predictions
-from spokenqa.runs.outputs import DETAILS, Output
+from spokenqa.runs.outputs import Output
 from spokenqa.runs.shards import Shard
 
 MAX_RESULTS = 60
@@ -46,13 +47,13 @@ def jobs(results: Sequence[EntryResult]) -> list[object]:
 
 def run_job(described: str, folder: Path) -> None:
     job = msgspec.json.decode(described, type=ShardJob)
-    listed = job.listed
+    listed, output = job.listed, folder / f"{job.name}.json"
     try:
         gold = benchmarks.load(listed.benchmark, listed.split, listed.representation)
         answer(
             gold,
             rerun_request(job.model, listed),
-            Output(folder / f"{job.name}.json", overwrite=True),
+            Output(output, overwrite=True),
             Shard.parse(job.shard),
         )
     except InputError as error:
@@ -60,7 +61,7 @@ def run_job(described: str, folder: Path) -> None:
         raise
     finally:
         for kind in DETAILS:  # Artifacts are public, and replies quote the data.
-            (folder / f"{job.name}.{kind}.json").unlink(missing_ok=True)
+            side_file(output, kind).unlink(missing_ok=True)
 
 
 def collect(stored: EntryResult, folder: Path) -> EntryResult:

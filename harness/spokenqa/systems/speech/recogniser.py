@@ -51,9 +51,8 @@ class Recogniser:
         self.record = files.record("speech", model, settings)
         if self.whisper:
             share_cross_attention(model)
-        if self.whisper and bf16:  # The encoder does most of the arithmetic, and the decoder makes the close calls.
-            model.model.encoder = bf16_twin(model.model.encoder)
-        if self.whisper:
+            if bf16:  # The encoder does most of the arithmetic, and the decoder makes the close calls.
+                model.model.encoder = bf16_twin(model.model.encoder)
             pack_linears(model)
 
     def work(self, items: Sequence[str]) -> Iterator[Mapping[str, Any]]:

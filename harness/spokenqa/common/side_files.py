@@ -1,0 +1,19 @@
+"""The names of the files that a run leaves beside its output."""
+
+from pathlib import Path
+
+DETAILS = ("raw", "spans")
+SIDE_FILES = ("run", *DETAILS, "transcripts")
+
+
+def side_file(output: Path, kind: str) -> Path:
+    """`answers.json` has `answers.run.json`, and sometimes `answers.raw.json` and the like."""
+    return output.with_name(f"{output.name.removesuffix('.json')}.{kind}.json")
+
+
+def made_by_a_run(path: Path) -> bool:
+    """Whether a file is a run's output, or one of those beside it."""
+    stem = path.name.removesuffix(".json")
+    for kind in ("run", *DETAILS):
+        stem = stem.removesuffix(f".{kind}")
+    return path.with_name(f"{stem}.run.json").is_file()
