@@ -36,4 +36,4 @@ jobs:
           # shellcheck source=/dev/null
           source "$RUNNER_TEMP"/venv/*/activate
           python -m pip install . pytest hypothesis
-          python -m pytest tests/test_plain_install.py
+          python -m pytest tests/cli/test_plain_install.py
