@@ -77,9 +77,8 @@ for _ in range(2):
 
 
 def evict() -> None:
-    """Empty the caches of parsed benchmarks and scores, and drop inputs and larger libraries from the page cache."""
-    for name in ("parsed", "marks"):
-        shutil.rmtree(cache_folder() / name, ignore_errors=True)
+    """Empty the cache of parsed benchmarks, and drop inputs and larger libraries from the page cache."""
+    shutil.rmtree(cache_folder() / "parsed", ignore_errors=True)
     names = ("numpy", "pandas", "rapidfuzz", "msgspec", "jinja2", "click", "yaml", "spokenqa")
     folders = [Path(find_spec(name).origin).parent for name in names]  # type: ignore[union-attr, arg-type]
     folders += [Path(os.environ.get("SPOKENQA_DATA") or cache_folder()), Path("submissions")]

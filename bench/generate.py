@@ -11,8 +11,8 @@ import pandas as pd
 from spokenqa import benchmarks
 from spokenqa.benchmarks import meeqa
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.board.entry_writer import EntryWriter
-from spokenqa.board.new_results import from_predictions
+from spokenqa.board.submitting.new_results import from_predictions
+from spokenqa.board.submitting.writer import EntryWriter
 from spokenqa.inputs.tables import MAX_SPANS
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.tasks.question import Question

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from spokenqa_leaderboard.dataset import Dataset
 from spokenqa_metrics.answers import Answer
 from spokenqa_metrics.differences import Difference, Rank, Ranking, paired_difference, rank_all
 from spokenqa_metrics.error_costs import Cost, error_costs
@@ -91,7 +92,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Item:
+class ShownQuestion:
     """A question, as the browser shows it."""
 
     id: str
@@ -118,7 +119,7 @@ class Track:
     """Tracks with the same value here have the same answers, so their runs can be compared."""
     people: Mapping[str, str]
     """For each protocol, the one that sets systems beside the judges. Empty where there is no such comparison."""
-    items: Sequence[Item] | None = None
+    items: Sequence[ShownQuestion] | None = None
     _rankings: dict[tuple[str, Metric], Ranking] = field(default_factory=dict, init=False)
 
     @property
@@ -158,30 +159,11 @@ class Track:
         return next((run for run in self.ordered() if not run.trained and label in (None, run.label)), None)
 
 
-@dataclass(frozen=True)
-class DataSet:
-    key: str
-    title: str
-    about: str = ""
-    credit: str = ""
-    citation: str = ""
-    open_text: bool = False
-    """Whether its licence lets a site or a stored entry hold its text."""
-    invented: bool = False
-    caveat: str = ""
-    secondary: bool = False
-
-    @property
-    def paper(self) -> str | None:
-        found = re.search(r"eprint\s*=\s*\{([\d.]+)\}", self.citation)
-        return found and f"https://arxiv.org/abs/{found[1]}"
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
     """One split of a data set: a page of the site. Several tracks stand side by side."""
 
-    dataset: DataSet
+    dataset: Dataset
     split: str
     key: str
     title: str
@@ -265,7 +247,7 @@ class Board:
         return sorted(self.tables, key=lambda table: (table.dataset.secondary, not table.headline))
 
     @property
-    def private(self) -> list[DataSet]:
+    def private(self) -> list[Dataset]:
         """The data sets whose text it holds, though that may not be published."""
         held = (table.dataset for table in self.tables if table.entries and table.tracks[0].items)
         return [dataset for dataset in dict.fromkeys(held) if not dataset.open_text]
@@ -280,7 +262,7 @@ class Board:
         return dict(sorted(found.items()))
 
     @property
-    def datasets(self) -> list[DataSet]:
+    def datasets(self) -> list[Dataset]:
         return list(dict.fromkeys(table.dataset for table in self.tables))
 
     @property

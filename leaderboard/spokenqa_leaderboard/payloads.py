@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from spokenqa_leaderboard.model import Item, Table, Track
+from spokenqa_leaderboard.model import ShownQuestion, Table, Track
 from spokenqa_metrics.answers import Answer, Offsets, Span, locate, span_text
 from spokenqa_metrics.scores import Scores, Slices
 from spokenqa_metrics.words import MARKER, Transcript
@@ -90,7 +90,7 @@ def _scores(scores: Scores) -> dict[str, Any]:
     return {"values": values, "abstained": ""}
 
 
-def _item(item: Item) -> dict[str, Any]:
+def _item(item: ShownQuestion) -> dict[str, Any]:
     return {
         "question": item.question,
         "changes": None if item.typed in (None, item.question) else _changes(item.typed or "", item.question),

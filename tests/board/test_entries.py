@@ -10,7 +10,8 @@ import pytest
 import yaml
 
 import spokenqa
-from spokenqa.board import rerun, schema
+from spokenqa.board.checks import rerun
+from spokenqa.board.entries import schema
 from spokenqa.common.files import fingerprint
 from support import ABOUT, DISTILBERT, ROOT, first_judge, load, opening_words, refusal, report, run, save
 

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import resource
-import shutil
 import subprocess
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +13,7 @@ import pytest
 from spokenqa import InputError, benchmarks
 from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import Repository
-from spokenqa.board.demo import write_entries
+from spokenqa.board.submitting.demo import write_entries
 from spokenqa.common.files import exclusive
 from support import ABOUT, SPOKENQA, first_judge, kill_when, load, refusal, run, save, serve
 
@@ -154,32 +153,18 @@ def test_a_killed_build_completes_when_run_again():
     assert load("site/.spokenqa-site.json") == load("clean/.spokenqa-site.json")
 
 
-def test_kept_scores_follow_the_files_and_equal_fresh_ones(monkeypatch):
-    monkeypatch.setenv("SPOKENQA_CACHE", "cache")
-    run(
-        "submit",
-        "e0",
-        "--benchmark",
-        "sample-typed",
-        "--predictions",
-        save("p.json", first_judge("sample-typed")),
-        *ABOUT,
-    )
-    for number in range(1, 30):  # Enough to start a second process.
-        shutil.copytree("submissions/e0", f"submissions/e{number}")
+def test_a_build_follows_the_stored_files():
+    answers = save("p.json", first_judge("sample-typed"))
+    run("submit", "mine", "--benchmark", "sample-typed", "--predictions", answers, *ABOUT)
 
-    def build():
+    def built_f1():
         run("build")
-        return load("site/.spokenqa-site.json"), {
-            row["slug"]: row["f1"] for row in load("site/leaderboard.json")["results"]
-        }
+        return load("site/leaderboard.json")["results"][0]["f1"]
 
-    cold = build()
-    assert len(list(Path("cache/marks").glob("*.msgpack"))) == 30
-    assert build() == cold
-    stored = Path("submissions/e7/predictions/sample-typed.dev.json")
-    save(stored, load(stored) | {"predictions": dict.fromkeys(load("p.json"), "")})
-    assert build()[1] == cold[1] | {"e7": 0}
-    assert Path("site/entries/e7/predictions", stored.name).read_bytes() != stored.read_bytes()
+    assert built_f1() == 100
+    stored = Path("submissions/mine/predictions/sample-typed.dev.json")
+    save(stored, load(stored) | {"predictions": dict.fromkeys(load(answers), "")})
+    assert built_f1() == 0
+    assert Path("site/entries/mine/predictions", stored.name).read_bytes() != stored.read_bytes()
     save(stored, load(stored) | {"predictions": {"invented-p1-q1": ""}})
     assert "have no prediction" in refusal("build")

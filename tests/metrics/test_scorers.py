@@ -76,7 +76,7 @@ def test_dropping_a_prediction_never_raises_a_score(benchmark, data):
     dropped = data.draw(st.sampled_from(list(answers)))
     whole = spokenqa.score(benchmark, answers)
     fewer = spokenqa.score(benchmark, {k: v for k, v in answers.items() if k != dropped}, allow_missing=True)
-    for protocol in whole.gold.task.protocols:
+    for protocol in whole.gold.task.scoring.protocols:
         assert 0 <= fewer.under(protocol).f1 <= whole.under(protocol).f1 <= 100
         assert fewer.under(protocol).exact <= whole.under(protocol).exact
         assert fewer.total == whole.total

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import spokenqa
 from spokenqa import InputError, benchmarks
 from spokenqa.benchmarks import sample
-from spokenqa.board import schema
+from spokenqa.board.entries import schema
 from support import first_judge, load, opening_words, refusal, report, run, save, squad_file
 
 ANSWERS = opening_words("sample-meetings", 6) | {"invented-m1-q2": "", "invented-m2-q1": 'Yes, "with"; a\nbutton'}

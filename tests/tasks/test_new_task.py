@@ -8,10 +8,11 @@ import pytest
 import spokenqa
 from spokenqa import benchmarks
 from spokenqa.benchmarks import sample
-from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile
+from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.input import Input
 from spokenqa.tasks.question import Question
-from spokenqa.tasks.task import Task
+from spokenqa.tasks.task import AnswerForm, Scoring, Task
+from spokenqa_leaderboard.dataset import Dataset
 from spokenqa_metrics.answers import span_text
 from spokenqa_metrics.meeting import Paper
 from spokenqa_metrics.scorer import Metric, Scorer
@@ -33,8 +34,8 @@ class Items(Scorer):
 LISTS = Task(
     name="lists",
     groups="calls",
-    protocols={"items": Items},
-    multi_span=True,
+    scoring=Scoring(protocols={"items": Items}),
+    answers=AnswerForm(multi_span=True),
     baselines={"first-word": lambda question: (question.context.split()[0],)},
 )
 QUESTIONS = [
@@ -98,7 +99,7 @@ def test_a_task_with_its_own_metric_is_scored_compared_submitted_and_published(m
 
 
 def test_a_copy_of_the_meeting_task_keeps_its_behaviour():
-    task = replace(sample.MEETINGS.task, protocols={"old": Paper}, reported_protocols=())
+    task = replace(sample.MEETINGS.task, scoring=Scoring(protocols={"old": Paper}))
     answers = first_judge("sample-meetings") | {"invented-m1-q1": ["Behind the compost bins,", "Only until March."]}
     result = spokenqa.score(replace(sample.MEETINGS, task=task), answers)
     assert result.to_pandas().f1.mean() == spokenqa.score("sample-meetings", answers, protocol="paper").f1

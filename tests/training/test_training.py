@@ -14,7 +14,7 @@ from spokenqa import benchmarks
 from spokenqa.benchmarks import heysquad, meeqa, sample
 from spokenqa.systems.model_files import resolve
 from spokenqa.systems.request import Settings
-from spokenqa.systems.span.reader import Output, Reader, load_reader
+from spokenqa.systems.span.reader import Reader, ReaderOutput, load_reader
 from spokenqa.systems.span.windows import Windower
 from spokenqa.tasks.meeting import MEETING
 from spokenqa.tasks.question import Question
@@ -29,7 +29,7 @@ from support import ABOUT, DISTILBERT, ROOT, kill_when, load, refusal, report, r
 def by_hand(weights):
     """Three judges of one window: a span, no answer, and a span beyond the window. The last token is padding."""
     votes = torch.tensor([[0.25, 0.75]]).log().requires_grad_()
-    output = Output(torch.tensor([[0.25, 0.5, 0.25, 9]]).log(), torch.tensor([[0.25, 0.25, 0.5, 9]]).log(), votes)
+    output = ReaderOutput(torch.tensor([[0.25, 0.5, 0.25, 9]]).log(), torch.tensor([[0.25, 0.25, 0.5, 9]]).log(), votes)
     targets = Targets(*torch.tensor([(0, 1, 2, 1), (0, 0, 0, 0), (0, NO_SPAN, NO_SPAN, 1)]).T)
     return row_losses(output, torch.tensor([[1, 1, 1, 0]]), targets, weights), votes
 

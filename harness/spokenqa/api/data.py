@@ -109,7 +109,9 @@ def load_dataset(benchmark: PathLike, split: str = "dev", *, representation: str
     import datasets
 
     gold = load_gold(benchmark, split, representation)
-    rows: list[dict[str, Any]] = [{**q.asked(), "group": q.group, **gold.task.reference(q)} for q in gold.questions]
+    rows: list[dict[str, Any]] = [
+        {**q.asked(), "group": q.group, **gold.task.answers.reference(q)} for q in gold.questions
+    ]
     return datasets.Dataset.from_list(rows)
 
 

@@ -14,10 +14,11 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.input import AUDIO
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, first_few
+from spokenqa.common.failure import Failure
 from spokenqa.common.files import PathLike
 from spokenqa.common.side_files import SIDE_FILES, made_by_a_run, side_file
 from spokenqa.inputs.ids import Ids
-from spokenqa.inputs.tables import Source
+from spokenqa.inputs.tables import FileOrData
 from spokenqa.predictions.details import joined_details
 from spokenqa.predictions.predictions import encode_table
 from spokenqa.predictions.transcripts import read_transcripts
@@ -32,7 +33,6 @@ from spokenqa.systems.function import function_name, load_function
 from spokenqa.systems.record import read_record
 from spokenqa.systems.request import Answerer, ModelOptions, Request
 from spokenqa.systems.speech.clips import find_clips
-from spokenqa.systems.worker import Failure
 
 
 def run(
@@ -47,7 +47,7 @@ def run(
     shard: str = "1/1",
     input: str | None = None,
     closed_book: bool = False,
-    questions: Source | None = None,
+    questions: FileOrData | None = None,
     asr: str | None = None,
     audio: PathLike | None = None,
     overwrite: bool = False,
@@ -104,13 +104,13 @@ def run(
     return Result(
         scored.gold,
         scored,
-        gold.task.protocol(),
+        gold.task.scoring.protocol(),
         record=done.record,
         failures={key: str(why) for key, why in done.failures.items()},
     )
 
 
-def _own_transcripts(source: Source, gold: Gold, shard: Shard) -> Transcripts:
+def _own_transcripts(source: FileOrData, gold: Gold, shard: Shard) -> Transcripts:
     texts = read_transcripts(source, gold, required=shard.take(list(gold.by_id)))
     record = record_of(Path(source)) if isinstance(source, str | os.PathLike) else getattr(source, "record", None)
     return Transcripts(texts, record, failures={})

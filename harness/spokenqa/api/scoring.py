@@ -15,7 +15,7 @@ from spokenqa.common.errors import InputError
 from spokenqa.common.files import PathLike
 from spokenqa.inputs.ids import Ids
 from spokenqa.inputs.sources import STDIN
-from spokenqa.inputs.tables import Source
+from spokenqa.inputs.tables import FileOrData
 from spokenqa.predictions.reading import read_predictions
 from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.results.comparison import Comparison
@@ -29,7 +29,7 @@ HUMAN = "human"
 
 def score(
     benchmark: PathLike | Benchmark,
-    predictions: Source,
+    predictions: FileOrData,
     split: str = "dev",
     *,
     protocol: str | None = None,
@@ -40,8 +40,8 @@ def score(
     replies: bool = False,
     input: str | None = None,
     closed_book: bool = False,
-    transcripts: Source | None = None,
-    no_answer_scores: Source | None = None,
+    transcripts: FileOrData | None = None,
+    no_answer_scores: FileOrData | None = None,
     null_threshold: float | None = None,
     threshold_from: PathLike | None = None,
     similarity: bool = False,
@@ -59,7 +59,7 @@ def score(
     with benchmarks.board_of(Path(submissions)):
         found = find_benchmark(benchmark, split)
         if isinstance(predictions, str) and not _is_file(predictions):
-            from spokenqa.board.lookup import named_predictions
+            from spokenqa.board.entries.lookup import named_predictions
 
             read = named_predictions(predictions, Path(submissions), found, split, representation, ids=ids)
         else:
@@ -106,7 +106,7 @@ def human(
 ) -> Result:
     """Score each judge against the other judges."""
     gold = load_gold(benchmark, split, representation, ids=ids)
-    return Result(gold, None, gold.task.protocol(protocol))
+    return Result(gold, None, gold.task.scoring.protocol(protocol))
 
 
 def compare(results: Mapping[str, Result | Sequence[Result]]) -> Comparison:
@@ -146,14 +146,14 @@ def _name_and_seeds(system: str) -> tuple[str, list[str]]:
     return name, [sources] if _is_file(sources) else sources.split(",")
 
 
-def _heard(gold: Gold, transcripts: Source | None) -> list[str]:
+def _heard(gold: Gold, transcripts: FileOrData | None) -> list[str]:
     gold.require_speech()
     own = {} if transcripts is None else read_transcripts(transcripts, gold)
     return [own.get(key, text) for key, text in zip(gold.by_id, gold.released, strict=True)]
 
 
 def wer(
-    benchmark: PathLike, transcripts: Source | None = None, split: str = "dev", *, ids: Ids | None = None
+    benchmark: PathLike, transcripts: FileOrData | None = None, split: str = "dev", *, ids: Ids | None = None
 ) -> WordErrorRates:
     """Word error rates of a file or dict of transcripts, or of the released ones."""
     gold = load_gold(benchmark, split, ids=ids)
@@ -162,7 +162,9 @@ def wer(
     return WordErrorRates(gold, _heard(gold, transcripts), name)
 
 
-def similarities(benchmark: PathLike, transcripts: Source | None, split: str, *, ids: Ids | None) -> dict[str, float]:
+def similarities(
+    benchmark: PathLike, transcripts: FileOrData | None, split: str, *, ids: Ids | None
+) -> dict[str, float]:
     """Each transcript's cosine with its typed question."""
     from spokenqa.systems.speech.similarity import cosines
 

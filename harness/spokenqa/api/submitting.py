@@ -10,15 +10,17 @@ from spokenqa import benchmarks
 from spokenqa.api.data import find_benchmark, load_gold
 from spokenqa.api.reading import with_side_files, with_threshold
 from spokenqa.benchmarks.input import AUDIO
-from spokenqa.board import git, new_results
-from spokenqa.board.checking import Review, add_ranks, find_faults, gold_faults
-from spokenqa.board.entries import slugs
-from spokenqa.board.entry_writer import EntryWriter
-from spokenqa.board.rerun import spot_check
+from spokenqa.board import git
+from spokenqa.board.checks.checking import add_ranks, find_faults, gold_faults
+from spokenqa.board.checks.rerun import spot_check
+from spokenqa.board.checks.review import Review
+from spokenqa.board.entries.stored import slugs
+from spokenqa.board.submitting import new_results
+from spokenqa.board.submitting.writer import EntryWriter
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, unknown
 from spokenqa.common.files import PathLike
-from spokenqa.inputs.tables import Source
+from spokenqa.inputs.tables import FileOrData
 from spokenqa.predictions.reading import read_predictions
 from spokenqa.runs.outputs import record_of
 from spokenqa.systems import own_representation
@@ -61,9 +63,9 @@ def submit(
     closed_book: bool = False,
     replies: bool = False,
     recogniser: str | None = None,
-    transcripts: Source | None = None,
+    transcripts: FileOrData | None = None,
     align: bool = False,
-    no_answer_scores: Source | None = None,
+    no_answer_scores: FileOrData | None = None,
     threshold_from: PathLike | None = None,
     submissions: PathLike = "submissions",
     overwrite: bool = False,
@@ -155,8 +157,8 @@ def build(
     repository: str | None = None,
 ) -> int:
     """Score every entry and write the static site. Returns the number of entries."""
-    from spokenqa.board.site_data import load_board
-    from spokenqa.board.site_folder import write_site
+    from spokenqa.board.site.data import load_board
+    from spokenqa.board.site.folder import write_site
     from spokenqa_leaderboard.site import render_site
 
     if Path(output).resolve().is_relative_to(Path(submissions).resolve()):

@@ -10,24 +10,7 @@ from spokenqa.benchmarks.input import Input
 from spokenqa.common.errors import InputError, unknown
 from spokenqa.tasks.question import Question
 from spokenqa.tasks.task import Task
-
-
-@dataclass(frozen=True)
-class Dataset:
-    """Benchmarks that share one ask the same questions, and stand side by side in one table."""
-
-    key: str
-    title: str
-    about: str = ""
-    credit: str = ""
-    citation: str = ""
-    open_text: bool = False
-    """Whether its licence lets a site or a stored entry hold its text."""
-    invented: bool = False
-    caveat: str = ""
-    """What a reader of its scores must know."""
-    secondary: bool = False
-    """Whether the site keeps it behind the others."""
+from spokenqa_leaderboard.dataset import Dataset
 
 
 class SplitFile(NamedTuple):

@@ -10,7 +10,7 @@ import msgspec
 import yaml
 from msgspec import Meta
 
-from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile
+from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import Repository, data_folder
 from spokenqa.benchmarks.input import MEETING_TRANSCRIPT, TYPED, Input
@@ -18,8 +18,8 @@ from spokenqa.common.errors import InputError, blaming, first_few, printable, un
 from spokenqa.common.files import file_checksum, fingerprint, read_text
 from spokenqa.common.plain_yaml import PlainLoader
 from spokenqa.inputs.gold_files import TASKS, Columns, read_gold
-from spokenqa.tasks.meeting import meeting_task
 from spokenqa.tasks.task import Task
+from spokenqa_leaderboard.dataset import Dataset
 
 SHIPPED = Path(__file__).with_name("cards")
 _MAX_CARD = 64_000
@@ -127,15 +127,16 @@ def _task(card: _Card) -> Task:
 
 def _with_marker(card: _Card) -> Task:
     before, slot, after = str(card.speaker_marker).strip().partition("{speaker}")
-    if not TASKS[card.task].turns or not slot or not (before or after):
+    with_marker = TASKS[card.task].questions.with_speaker_marker
+    if not with_marker or not slot or not (before or after):
         raise InputError('speaker_marker is for meetings, and looks like "[{speaker}]" or "{speaker}:".')
     # With nothing before it, a speaker's name is told from other words by its capital.
     name = r"\w[\w.' -]{0,39}?" if before and after else r"\w+" if before else r"(?<!\S)[A-Z]\w{0,39}"
-    return meeting_task(re.compile(f"{re.escape(before)}({name}){re.escape(after)}"))
+    return with_marker(re.compile(f"{re.escape(before)}({name}){re.escape(after)}"))
 
 
 def _input(key: str, condition: _Condition, card: _Card, task: Task) -> Input:
-    if task.turns:
+    if not task.questions.can_be_spoken:
         return MEETING_TRANSCRIPT if key == "typed" else Input(name=f"{key}-transcripts")
     spoken: Literal["question", "context"] = "question" if card.spoken == "question" else "context"
     if key == "typed":

@@ -58,13 +58,13 @@ class Gold:
     @cached_property
     def has_unanswerable(self) -> bool:
         everything = (self.whole or self).questions
-        return self.task.judges_abstain or not all(is_answerable(question.judges) for question in everything)
+        return self.task.scoring.judges_abstain or not all(is_answerable(question.judges) for question in everything)
 
     @cached_property
     def input(self) -> Input:
         """What its systems are given, unless they say otherwise."""
         closed_book = not any(question.context.strip() for question in (self.whole or self).questions)
-        return replace(self.benchmark.input, closed_book=closed_book and bool(self.task.closed_book_prompt))
+        return replace(self.benchmark.input, closed_book=closed_book and bool(self.task.prompts.without_context))
 
     @cached_property
     def _typed(self) -> list[Question]:
@@ -100,7 +100,7 @@ class Gold:
             raise InputError(f"{self.benchmark.name} has no spoken questions. Use a HeySQuAD benchmark.")
 
     def require_closed_book(self) -> None:
-        if not self.task.closed_book_prompt:
+        if not self.task.prompts.without_context:
             raise InputError(f"The answers of {self.benchmark.name} are parts of its text, so it has no --closed-book.")
 
     @cached_property
@@ -112,7 +112,7 @@ class Gold:
                 (
                     question.id,
                     firsts.setdefault(question.group, question.id),
-                    question.context if self.task.align else None,
+                    question.context if self.task.answers.align else None,
                     [[span_text(question.context, span) for span in judge] for judge in question.judges],
                 )
                 for question in self.questions

@@ -4,13 +4,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile
+from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.download import Repository
 from spokenqa.benchmarks.hub import HUMAN_SPEECH, MACHINE_SPEECH
 from spokenqa.benchmarks.input import HUMAN_TRANSCRIPTS, MACHINE_TRANSCRIPTS, TYPED
 from spokenqa.common.files import file_checksum
 from spokenqa.inputs.gold_files import read_gold
 from spokenqa.tasks.passage import PASSAGE
+from spokenqa_leaderboard.dataset import Dataset
 
 REPOSITORY = Repository("yijingjoanna", "HeySQuAD", "81241f60f3c9b0c3127c54ff094cd87e6e555e11")
 

@@ -1,12 +1,13 @@
 """MeeQA: questions that people asked in meetings, answered in the transcript that follows."""
 
-from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile
+from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import Repository
 from spokenqa.benchmarks.input import MEETING_TRANSCRIPT
 from spokenqa.common.files import file_checksum
 from spokenqa.inputs.gold_files import read_gold
 from spokenqa.tasks.meeting import MEETING
+from spokenqa_leaderboard.dataset import Dataset
 
 REPOSITORY = Repository("reutapel", "MeeQA", "7b9a6c43eef4e0830336862ffc19b48ff52615a6")
 

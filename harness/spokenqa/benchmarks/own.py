@@ -1,10 +1,11 @@
 """A user's own gold file as a benchmark."""
 
-from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile
+from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.input import Input
 from spokenqa.common.files import fingerprint
 from spokenqa.tasks.question import Question
 from spokenqa.tasks.task import Task
+from spokenqa_leaderboard.dataset import Dataset
 
 PREFIX = "own-"
 
@@ -18,6 +19,6 @@ def own_benchmark(title: str, questions: list[Question], task: Task) -> Benchmar
         dataset=Dataset(name, title, open_text=True),
         task=task,
         read=lambda split, representation: file,
-        input=Input(name="own", spoken=None if task.turns else "question"),
+        input=Input(name="own", spoken="question" if task.questions.can_be_spoken else None),
         split_aliases={"test": "dev"},
     )

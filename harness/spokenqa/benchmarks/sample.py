@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from spokenqa.benchmarks import input as inputs
-from spokenqa.benchmarks.benchmark import Benchmark, Dataset, SplitFile
+from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.common.files import fingerprint
 from spokenqa.inputs.gold_files import read_gold
 from spokenqa.tasks.meeting import MEETING
 from spokenqa.tasks.passage import PASSAGE
+from spokenqa_leaderboard.dataset import Dataset
 
 FOLDER = Path(__file__).with_name("sample_data")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from spokenqa.board.schema import MAX_STORED
+from spokenqa.board.entries.schema import MAX_STORED
 from spokenqa.common.errors import InputError, printable
 from spokenqa.common.files import MB
 

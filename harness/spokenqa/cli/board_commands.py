@@ -22,7 +22,7 @@ def _build(output: Path, **arguments: Any) -> None:
 @click.option("-o", "--output", type=options.FOLDER, default="demo", help="Where to write the site.")
 def demo(output: Path) -> None:
     """Score toy systems on an invented sample and build its site."""
-    from spokenqa.board.demo import write_entries
+    from spokenqa.board.submitting.demo import write_entries
 
     with tempfile.TemporaryDirectory() as scratch:
         write_entries(Path(scratch))

@@ -70,7 +70,7 @@ def score(
 
         Output(csv).write(frame_to_csv(result.to_pandas()))
     if html:
-        from spokenqa.board.site_data import report_page
+        from spokenqa.board.site.data import report_page
 
         Output(html).write(report_page(result))
     if as_json:

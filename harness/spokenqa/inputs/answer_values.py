@@ -7,7 +7,7 @@ from typing import Any
 
 from spokenqa.common.errors import InputError, quoted
 from spokenqa.inputs.tables import MAX_SPANS
-from spokenqa.inputs.values import Cell, Number, clean_text, unprinted
+from spokenqa.inputs.values import CellText, Number, clean_text, unprinted
 from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
 
 _ABSTENTION = re.compile(r"\W{0,5}(unanswerable|no answer)\W{0,5}", re.IGNORECASE)
@@ -91,7 +91,7 @@ def _whole_number(span: Mapping[str, Any], key: str) -> int:
     if type(value) is Number and len(value) < 12 and value.isdecimal():
         return int(value)
     if (
-        isinstance(value, Number | Cell)
+        isinstance(value, Number | CellText)
         and len(value) < 12
         and (whole := value.removesuffix(".0")).removeprefix("-").isdecimal()
     ):

@@ -9,10 +9,10 @@ from typing import Any
 from spokenqa.common.errors import InputError, blaming, first_few, quoted, unknown
 from spokenqa.common.files import MB
 from spokenqa.inputs.layouts import Row
-from spokenqa.inputs.tables import Source, Wanted, read_table
-from spokenqa.inputs.values import Cell, clean_text, column_name, unprinted
-from spokenqa.tasks.meeting import MEETING, judged_labels, meeting_of
-from spokenqa.tasks.passage import PASSAGE, passage_of
+from spokenqa.inputs.tables import FileOrData, Wanted, read_table
+from spokenqa.inputs.values import CellText, clean_text, column_name, unprinted
+from spokenqa.tasks.meeting import MEETING
+from spokenqa.tasks.passage import PASSAGE
 from spokenqa.tasks.question import GoldAnswer, Question, gold_span
 from spokenqa.tasks.task import Task
 from spokenqa_metrics.words import MARKER
@@ -35,7 +35,9 @@ class Columns:
     slices: Sequence[str] = ()
 
 
-def read_gold(source: Source, task: Task | None = None, columns: Columns = Columns()) -> tuple[list[Question], Task]:
+def read_gold(
+    source: FileOrData, task: Task | None = None, columns: Columns = Columns()
+) -> tuple[list[Question], Task]:
     """Without `task`, the file's own evidence decides."""
     table = read_table(source, _WANTED)
     with blaming(table.name):
@@ -48,7 +50,7 @@ def read_gold(source: Source, task: Task | None = None, columns: Columns = Colum
         if named := not task and table.header.get("task"):
             task = TASKS.get(str(named))
         task = task or _task_of(rows)
-        by_judge = task.per_judge_ids and "judges" not in rows[0] and _named_by_judge(rows)
+        by_judge = task.questions.per_judge_ids and "judges" not in rows[0] and _named_by_judge(rows)
         by_question: dict[str, list[Row]] = {}
         for row in rows:
             by_question.setdefault(row["id"].rpartition("_")[0] if by_judge else row["id"], []).append(row)
@@ -88,7 +90,7 @@ def _is_true(value: Any) -> bool:
 
 def _texts(value: Any, context: str, start: Any = None) -> Texts:
     value, start = unprinted(value, context), unprinted(start)
-    if isinstance(value, Cell) and "answer_start" in value:
+    if isinstance(value, CellText) and "answer_start" in value:
         raise InputError(f"cannot read the answers {quoted(value)}. Save the file as JSON or Parquet.")
     if isinstance(value, Mapping):
         if "text" not in value:
@@ -144,10 +146,10 @@ def _question(key: str, rows: list[Row], task: Task, columns: Columns) -> Questi
         [gold_span(context, *text) for text in texts if text[0].strip()] for row in rows for texts in row["texts"]
     ]
     judges: tuple[GoldAnswer, ...] = tuple(
-        map(tuple, answers) if task.multi_span else ((span,) for spans in answers for span in spans)
+        map(tuple, answers) if task.answers.multi_span else ((span,) for spans in answers for span in spans)
     )
-    labels = judged_labels(key, rows, judges) if task.turns else {}
-    group = meeting_of(key, first) if task.turns else passage_of(context) if context.strip() else key
+    labels = task.questions.labels(key, rows, judges)
+    group = task.questions.group(key, first)
     if columns.group:
         group = _value(first, columns.group)
     labels |= {name: _value(first, name) or "not given" for name in columns.slices}

@@ -19,7 +19,7 @@ Row = dict[str, Any]
 
 
 @dataclass
-class Table:
+class Contents:
     """It has one of `rows`, `keyed` and `lines`."""
 
     name: str
@@ -32,25 +32,25 @@ class Table:
     """The other fields of an object that wraps the table."""
 
 
-def arrange(data: Any, name: str, columns: Collection[str], wrappers: Sequence[str]) -> Table:
-    if isinstance(data, Table):
-        return Table(name, lines=data.lines)
+def arrange(data: Any, name: str, columns: Collection[str], wrappers: Sequence[str]) -> Contents:
+    if isinstance(data, Contents):
+        return Contents(name, lines=data.lines)
     if (replies := log_replies(data)) is not None:
-        return Table(name, rows=[{"id": as_id(key), "reply": reply} for key, reply in replies])
+        return Contents(name, rows=[{"id": as_id(key), "reply": reply} for key, reply in replies])
     header: dict[str, Any] = {}
     may_wrap = isinstance(data, Mapping) and not _is_split(data) and not _is_column(_by_name(data, ID_COLUMNS))
     if wrapper := next((key for key in wrappers if may_wrap and _is_column(data.get(key))), None):
         header, data = {key: value for key, value in data.items() if key != wrapper}, data[wrapper]
     if isinstance(data, Mapping) and (rows := _object_rows(data, columns)) is None:
-        return Table(name, keyed=data, header=header)
+        return Contents(name, keyed=data, header=header)
     records = rows if isinstance(data, Mapping) else data
     if isinstance(records, list) and records and all(isinstance(record, str | int) for record in records):
-        return Table(name, lines=list(map(as_id, records)))
+        return Contents(name, lines=list(map(as_id, records)))
     if not isinstance(records, list | tuple) or not all(isinstance(record, Mapping) for record in records):
         raise InputError("there are no ids. Wanted: {id: value}, or records that each have an id.")
     if records and "paragraphs" in records[0]:
         records, header = _squad_rows(records), {"task": "passage", **header}
-    return Table(name, rows=_with_ids(records), header=header)
+    return Contents(name, rows=_with_ids(records), header=header)
 
 
 def _by_name(data: Mapping[Any, Any], names: Collection[str]) -> Any:

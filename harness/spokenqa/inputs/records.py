@@ -6,8 +6,8 @@ from typing import Any
 
 from spokenqa.common.errors import InputError, blaming, first_few, quoted
 from spokenqa.inputs.completions import Reply
-from spokenqa.inputs.layouts import CLIP_COLUMN, Row, Table
-from spokenqa.inputs.tables import Source, Wanted, read_table
+from spokenqa.inputs.layouts import CLIP_COLUMN, Contents, Row
+from spokenqa.inputs.tables import FileOrData, Wanted, read_table
 from spokenqa.inputs.values import as_id
 
 ANSWER_COLUMNS = ("prediction_text", "prediction", "predicted_answer", "predicted", "predictions", "reply")
@@ -28,7 +28,7 @@ class Records:
     """Each record's no-answer score, where they have one."""
 
 
-def read_answers(source: Source, name: str | None = None) -> Records:
+def read_answers(source: FileOrData, name: str | None = None) -> Records:
     table = read_table(source, Wanted("predictions", (*ANSWER_COLUMNS, "score", "start")), name)
     with blaming(table.name):
         if table.lines:
@@ -37,16 +37,16 @@ def read_answers(source: Source, name: str | None = None) -> Records:
         return Records(table.name, pairs, table.header, no_answer=_no_answer_scores(table))
 
 
-def _no_answer_scores(table: Table) -> list[tuple[str, Any]]:
+def _no_answer_scores(table: Contents) -> list[tuple[str, Any]]:
     return [(row["id"], row[_NO_ANSWER_COLUMN]) for row in table.rows if _NO_ANSWER_COLUMN in row]
 
 
-def read_no_answer_scores(source: Source) -> Records:
+def read_no_answer_scores(source: FileOrData) -> Records:
     table = read_table(source, Wanted("no-answer scores", [_NO_ANSWER_COLUMN]))
     return Records(table.name, _keyed(table) + _no_answer_scores(table))
 
 
-def _keyed(table: Table) -> list[tuple[str, Any]]:
+def _keyed(table: Contents) -> list[tuple[str, Any]]:
     return [(as_id(key), value) for key, value in table.keyed.items()]
 
 
@@ -73,7 +73,7 @@ def _answer(row: Row) -> Any:
     )
 
 
-def read_heard(source: Source, spoken: str = "question", name: str | None = None) -> Records:
+def read_heard(source: FileOrData, spoken: str = "question", name: str | None = None) -> Records:
     """`spoken` is the column of a gold file that holds what was transcribed."""
     columns = (*TEXT_COLUMNS, *HEARD_COLUMNS, spoken, "segments")
     table = read_table(source, Wanted("transcripts", columns, ("transcripts", "data"), lines=True), name)

@@ -17,9 +17,9 @@ import msgspec
 
 from spokenqa.common.errors import InputError, blaming, quoted
 from spokenqa.common.files import MAX_FILE, PathLike
-from spokenqa.inputs.layouts import ID_COLUMNS, Table, arrange
+from spokenqa.inputs.layouts import ID_COLUMNS, Contents, arrange
 from spokenqa.inputs.sources import STDIN, read_source
-from spokenqa.inputs.values import Cell, Number, column_name
+from spokenqa.inputs.values import CellText, Number, column_name
 
 MAX_SPANS = 100
 # A value costs far more in memory than on disk, so a file's size alone does not bound the work.
@@ -30,7 +30,7 @@ _TITLE_ROWS = 20
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*(?:[\[{\]"]|\d+\s*[,\]]))')
 _SPACE = re.compile(r"\s*")
 
-Source = PathLike | Mapping[Any, Any] | Sequence[Any]
+FileOrData = PathLike | Mapping[Any, Any] | Sequence[Any]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Wanted:
     limit: int = MAX_FILE
 
 
-def read_table(source: Source, wanted: Wanted, name: str | None = None) -> Table:
+def read_table(source: FileOrData, wanted: Wanted, name: str | None = None) -> Contents:
     """`name` stands for a file's path in messages."""
     if not isinstance(source, str | os.PathLike):
         data: Any = source
@@ -56,7 +56,7 @@ def read_table(source: Source, wanted: Wanted, name: str | None = None) -> Table
             return arrange(data if isinstance(data, Mapping) else list(data), name, wanted.columns, wanted.wrappers)
     path, name = Path(source), name or ("standard input" if str(source) == STDIN else str(source))
     if path.is_dir() and wanted.lines:
-        return Table(name, keyed=_folder(path, wanted))
+        return Contents(name, keyed=_folder(path, wanted))
     content = read_source(path, wanted.limit, name)
     with blaming(name):
         return arrange(_parse(content, wanted), name, wanted.columns, wanted.wrappers)
@@ -100,7 +100,7 @@ def _parse(content: bytes, wanted: Wanted) -> Any:
         if (rows := _delimited(text, wanted.columns)) is not None:
             return rows
         if wanted.lines:
-            return Table("", lines=[line for line in map(str.strip, text.splitlines()) if line])
+            return Contents("", lines=[line for line in map(str.strip, text.splitlines()) if line])
         if text.lstrip()[0] not in "[{":
             raise InputError(
                 f"found no header row with an id column ({', '.join(ID_COLUMNS)}) and one of "
@@ -158,7 +158,7 @@ def _json(text: str) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _delimited(text: str, columns: Collection[str]) -> list[dict[str, Cell]] | None:
+def _delimited(text: str, columns: Collection[str]) -> list[dict[str, CellText]] | None:
     """The header is the first line that names both columns, and its separator is the table's."""
     csv.field_size_limit(max(MAX_FILE, csv.field_size_limit()))
     lines = io.StringIO(text, newline="")
@@ -175,11 +175,13 @@ def _delimited(text: str, columns: Collection[str]) -> list[dict[str, Cell]] | N
     return None
 
 
-def _rows(lines: Iterable[str], separator: str, names: list[str], above: int, spaced: bool) -> list[dict[str, Cell]]:
+def _rows(
+    lines: Iterable[str], separator: str, names: list[str], above: int, spaced: bool
+) -> list[dict[str, CellText]]:
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=spaced)
     needed = max(i for i, name in enumerate(names) if name) + 1
     keys = [names[0] or "index", *names[1:needed]]
-    rows: list[dict[str, Cell]] = []
+    rows: list[dict[str, CellText]] = []
     try:
         for cells in reader:
             if not "".join(cells).strip() or (
@@ -193,7 +195,7 @@ def _rows(lines: Iterable[str], separator: str, names: list[str], above: int, sp
                 )
             if len(rows) == MAX_ROWS:
                 raise InputError(f"over the limit of {MAX_ROWS:,} rows.")
-            rows.append(dict(zip(keys, map(Cell, cells), strict=False)))
+            rows.append(dict(zip(keys, map(CellText, cells), strict=False)))
     except csv.Error as error:
         raise InputError(
             f"line {above + reader.line_num} has a stray quote ({error}). In a table, text that starts with a quote "

@@ -18,7 +18,7 @@ class Number(str):
     __slots__ = ()
 
 
-class Cell(str):
+class CellText(str):
     """The text of a table's cell."""
 
     __slots__ = ()
@@ -42,7 +42,7 @@ def as_id(key: object) -> str:
 
 def unprinted(value: Any, context: str = "") -> Any:
     """The texts or dicts that a cell holds as Python, NumPy or JSON print them. Any other value stays as it is."""
-    text = value.strip() if isinstance(value, Cell) else ""
+    text = value.strip() if isinstance(value, CellText) else ""
     if text[:1] not in ("[", "(", "{") or text in context:
         return value
     bare = _QUOTED.sub("", text)

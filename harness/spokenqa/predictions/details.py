@@ -26,7 +26,7 @@ def with_details(predictions: Predictions, details: Details) -> Predictions:
     if answers.keys() <= spans.keys() and not candidates:
         try:
             for key in answers:
-                best = parse_answer(spans[key]["best"], gold.by_id[key].context, gold.task.multi_span)
+                best = parse_answer(spans[key]["best"], gold.by_id[key].context, gold.task.answers.multi_span)
                 candidates[key] = Candidate(best, float(spans[key]["no_answer"]))
         except (LookupError, TypeError, ValueError):
             raise InputError(f"The .spans.json beside {predictions.name} is damaged. Remove it.") from None

@@ -21,7 +21,7 @@ def _finder(gold: Gold) -> Callable[[str], Question | None]:
         return gold.by_id.get(key) or gold.by_folded_id.get(key.casefold())
 
     def find(key: str) -> Question | None:
-        return named(key) or (named(key.rpartition("_")[0]) if gold.task.per_judge_ids else None)
+        return named(key) or (named(key.rpartition("_")[0]) if gold.task.questions.per_judge_ids else None)
 
     return find
 

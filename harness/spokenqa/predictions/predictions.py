@@ -117,7 +117,7 @@ class Predictions:
 
     def align(self) -> "Predictions":
         """Move loose quotes onto the transcript."""
-        if (align := self.gold.task.align) is None:
+        if (align := self.gold.task.answers.align) is None:
             raise InputError(f"--align is for meeting transcripts. {self.gold} compares answers as text.")
         aligned = {key: align(self.gold.by_id[key].context, answer) for key, answer in self.answers.items()}
         return replace(self, answers=aligned, aligned=True)
@@ -125,7 +125,7 @@ class Predictions:
     def stored_for(self, target: Gold) -> "Predictions":
         """As an entry stores them, for the same questions in the target's representation."""
         answers = {
-            key: target.task.store(answer, self.gold.by_id[key].context, target.by_id[key].context)
+            key: target.task.answers.store(answer, self.gold.by_id[key].context, target.by_id[key].context)
             for key, answer in self.answers.items()
             if key in target.by_id
         }

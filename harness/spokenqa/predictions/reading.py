@@ -19,7 +19,7 @@ from spokenqa.inputs.answer_values import check_size, is_score, parse_answer
 from spokenqa.inputs.completions import Reply
 from spokenqa.inputs.ids import Ids
 from spokenqa.inputs.records import Records, read_answers, read_no_answer_scores
-from spokenqa.inputs.tables import Source
+from spokenqa.inputs.tables import FileOrData
 from spokenqa.inputs.values import Number, clean_text
 from spokenqa.predictions.matching import match, select
 from spokenqa.predictions.predictions import FORMAT, Header, Predictions
@@ -45,16 +45,16 @@ def read_header(records: Records) -> Header | None:
 
 
 def read_predictions(
-    source: Source,
+    source: FileOrData,
     benchmark: PathLike | Benchmark,
     split: str = "dev",
     representation: str | None = None,
     *,
     ids: Ids | None = None,
-    transcripts: Source | None = None,
+    transcripts: FileOrData | None = None,
     any_input: bool = False,
     replies: bool = False,
-    no_answer_scores: Source | None = None,
+    no_answer_scores: FileOrData | None = None,
     name: str | None = None,
 ) -> Predictions:
     """With `any_input`, a file that answers the same questions in another form is read as what it says it is."""
@@ -82,7 +82,9 @@ def read_predictions(
         answers = answers_of(said, gold)
         unfinished = len(said) - len(answers)
     else:
-        answers, ignored = match(records, gold, lambda value, q: parse_answer(value, q.context, gold.task.multi_span))
+        answers, ignored = match(
+            records, gold, lambda value, q: parse_answer(value, q.context, gold.task.answers.multi_span)
+        )
         unfinished = 0
         _refuse_scores(records, gold, answers)
     given = replace(gold.input, closed_book=gold.input.closed_book or bool(header and header.closed_book))

@@ -21,9 +21,9 @@ def answer_of(reply: Reply, context: str, task: Task) -> Answer | None:
         text = said  # More tokens would bring no answer.
     if not text:
         return None if reply.cut or (reply.text.strip() and not aloud) else ()
-    if not parse_answer(text, context, task.multi_span) or (declines(text) and not _spoken_in(context, text)):
+    if not parse_answer(text, context, task.answers.multi_span) or (declines(text) and not _spoken_in(context, text)):
         return ()
-    return task.quote(context, text)
+    return task.answers.quote(context, text)
 
 
 def _goes_round(text: str) -> bool:

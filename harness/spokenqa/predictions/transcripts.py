@@ -6,7 +6,7 @@ from typing import Any
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, first_few, quoted
 from spokenqa.inputs.records import read_heard
-from spokenqa.inputs.tables import Source
+from spokenqa.inputs.tables import FileOrData
 from spokenqa.inputs.values import clean_text
 from spokenqa.predictions.matching import match
 from spokenqa.tasks.question import Question
@@ -19,7 +19,7 @@ def _transcript(value: Any, question: Question) -> str:
 
 
 def read_transcripts(
-    source: Source, gold: Gold, required: Iterable[str] | None = None, name: str | None = None
+    source: FileOrData, gold: Gold, required: Iterable[str] | None = None, name: str | None = None
 ) -> dict[str, str]:
     """`required` are the ids that must have a transcript: by default, all."""
     gold.require_speech()

@@ -194,7 +194,7 @@ def _comparable(systems: dict[str, list[Result]]) -> dict[str, list[Result]]:
         return systems
     if not people[0].total:
         raise InputError(f"No question of {first.gold} has two judges, so there is no human score.")
-    fair = first.gold.task.beside_people(first.protocol)
+    fair = first.gold.task.scoring.beside_people(first.protocol)
     return {name: [seed.under(fair) for seed in seeds] for name, seeds in systems.items()}
 
 

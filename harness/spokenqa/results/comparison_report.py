@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from spokenqa.results.report import Report, Table, score_cells, score_columns, withheld_notes
+from spokenqa.results.report import Grid, Report, score_cells, score_columns, withheld_notes
 from spokenqa_metrics.differences import Difference
 from spokenqa_metrics.formatting import code, figure, frame_to_csv, p_value, to_latex, to_markdown, with_interval
 
@@ -18,7 +18,7 @@ def signed_gap(difference: Difference) -> str:
     return with_interval(difference.mean, difference.ci, signed=True)
 
 
-def _tables(comparison: "Comparison", text: Callable[[str], str]) -> list[Table]:
+def _tables(comparison: "Comparison", text: Callable[[str], str]) -> list[Grid]:
     """`text` makes a user's name safe."""
     systems, pairs, seeded = [], [], _has_seeds(comparison)
     for name, rank in sorted(comparison.ranks.items(), key=lambda item: item[1].place):
@@ -35,7 +35,7 @@ def _tables(comparison: "Comparison", text: Callable[[str], str]) -> list[Table]
         pairs.append([text(pair.a), text(pair.b), main, p_value(pair.main.p), p_value(pair.p_holm), *others])
     main, *others = (f"{metric.label}, A − B" for metric in comparison.metrics)
     tables = [
-        Table(
+        Grid(
             [
                 "System",
                 "Input",
@@ -46,7 +46,7 @@ def _tables(comparison: "Comparison", text: Callable[[str], str]) -> list[Table]
             systems,
             text_columns=2,
         ),
-        Table(["A", "B", main, "p", "p (Holm)", *others], pairs, text_columns=2),
+        Grid(["A", "B", main, "p", "p (Holm)", *others], pairs, text_columns=2),
     ]
     for pair in comparison.pairs[:_MAX_PAIRS_SLICED]:
         parts = {name: pair.slices[name] for name in ("HasAns", "NoAns") if name in pair.slices}
@@ -55,7 +55,7 @@ def _tables(comparison: "Comparison", text: Callable[[str], str]) -> list[Table]
             for name, gap in (parts | dict(pair.largest(_SLICES))).items()
         ]
         title = f"Where {text(pair.a)} and {text(pair.b)} differ most"
-        tables.append(Table([title, "Questions", main, "p", "A wins", "B wins"], rows))
+        tables.append(Grid([title, "Questions", main, "p", "A wins", "B wins"], rows))
     return tables
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from spokenqa.common.errors import printable
-from spokenqa.results.report import Report, Reported, Table
+from spokenqa.results.report import Grid, Report, Reported
 from spokenqa.results.result import Result
 from spokenqa_metrics.error_costs import error_costs
 from spokenqa_metrics.formatting import with_interval
@@ -57,6 +57,6 @@ class ErrorCosts(Reported):
             for example in costliest
         ]
         return [
-            Table([f"Errors in {self.title}", "Questions", "Share", f"{self.metric.label} lost (95% interval)"], rows),
-            *([Table(["Costliest", "Said", "Heard"], examples, text_columns=3)] if examples else []),
+            Grid([f"Errors in {self.title}", "Questions", "Share", f"{self.metric.label} lost (95% interval)"], rows),
+            *([Grid(["Costliest", "Said", "Heard"], examples, text_columns=3)] if examples else []),
         ]

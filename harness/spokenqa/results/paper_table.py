@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Cell:
+class MarkedScore:
     estimate: Estimate
     deviation: float | None
     best: bool
@@ -25,10 +25,10 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Column:
+class PaperColumn:
     title: str
     metric: Metric
-    cells: dict[str, Cell]
+    cells: dict[str, MarkedScore]
     """By row."""
 
     @property
@@ -36,7 +36,7 @@ class Column:
         return self.title[0].upper() + self.title[1:].replace("-transcripts", " speech")
 
 
-def rows_and_columns(comparison: "Comparison") -> tuple[dict[str, bool], list[Column]]:
+def rows_and_columns(comparison: "Comparison") -> tuple[dict[str, bool], list[PaperColumn]]:
     """Each row's name and whether it is the human one. `name@input` shares its row with `name`."""
     results, masks = comparison.results, next(iter(comparison.scores.values())).part_masks
     inputs = {name: str(result.input) for name, result in results.items() if result.predictions}
@@ -58,14 +58,14 @@ def rows_and_columns(comparison: "Comparison") -> tuple[dict[str, bool], list[Co
         if metric != CORRECT or metric == comparison.main
     ]
     columns = [
-        Column(title, metric, {row_of[name]: cell for name, cell in _cells(comparison, names, part, metric)})
+        PaperColumn(title, metric, {row_of[name]: cell for name, cell in _cells(comparison, names, part, metric)})
         for title, part, names in groups
         for metric in metrics
     ]
     return {row_of[name]: name not in inputs for name in results}, columns
 
 
-def _cells(comparison: "Comparison", names: list[str], part: str, metric: Metric) -> Iterator[tuple[str, Cell]]:
+def _cells(comparison: "Comparison", names: list[str], part: str, metric: Metric) -> Iterator[tuple[str, MarkedScore]]:
     """The human row is a reference, and is never the best."""
     scores = {name: comparison.scores[name] for name in names if comparison.scores[name].parts[part].total}
     mask = next(iter(scores.values())).part_masks[part]
@@ -75,10 +75,13 @@ def _cells(comparison: "Comparison", names: list[str], part: str, metric: Metric
     p_holm = comparison.ranking(list(scores), metric, mask).p_holm[list(scores).index(leader)]
     for (name, own), p in zip(scores.items(), p_holm, strict=True):
         best = name in means and bool(means[name] > means[leader] - 1e-9)
-        yield name, Cell(estimates[name], own.deviation(metric, mask), best=best, tied=not best and bool(p >= LEVEL))
+        yield (
+            name,
+            MarkedScore(estimates[name], own.deviation(metric, mask), best=best, tied=not best and bool(p >= LEVEL)),
+        )
 
 
-def _written(cell: Cell | None) -> str:
+def _written(cell: MarkedScore | None) -> str:
     if cell is None:
         return "--"
     mean = figure(cell.estimate.mean)
@@ -88,7 +91,7 @@ def _written(cell: Cell | None) -> str:
     return text + (r"\rlap{$^\dagger$}" if cell.tied else "")
 
 
-def _header(columns: list[Column]) -> list[str]:
+def _header(columns: list[PaperColumn]) -> list[str]:
     headings = Counter(column.heading.replace(" speech", "") for column in columns)
     return latex_header([("", 1), *headings.items()], ["System", *(column.metric.label for column in columns)])
 

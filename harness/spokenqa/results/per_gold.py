@@ -37,14 +37,18 @@ def groups(gold: Gold) -> Groups:
 def answer_key(gold: Gold, protocol: str, /) -> AnswerKey:
     contexts, judges = [q.context for q in gold.questions], [q.judges for q in gold.questions]
     return AnswerKey(
-        gold.task.protocols[protocol], questions=gold.typed, contexts=contexts, judges=judges, groups=groups(gold)
+        gold.task.scoring.protocols[protocol],
+        questions=gold.typed,
+        contexts=contexts,
+        judges=judges,
+        groups=groups(gold),
     )
 
 
 @_per_gold
 def question_slices(gold: Gold) -> Slices:
     """Those that hold whatever a system was given."""
-    return gold.task.slices(gold.questions, gold.typed)
+    return gold.task.scoring.slices(gold.questions, gold.typed)
 
 
 def word_errors(gold: Gold, heard: Sequence[str]) -> WordErrors | None:

@@ -15,14 +15,16 @@ class Headline(str):
     __slots__ = ()
 
 
-class Table(NamedTuple):
+class Grid(NamedTuple):
+    """Rows of cells that are already text, under a header."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     text_columns: int = 1
     """How many columns, from the left, hold text and not figures."""
 
 
-Report = list[str | Table]
+Report = list[str | Grid]
 
 
 class Reported:
@@ -57,7 +59,7 @@ def as_text(report: Report, bold: Callable[[str], str] = str) -> str:
     """Nothing is wrapped or cut, so a table survives a pipe or a narrow terminal."""
     lines = []
     for part in report:
-        if isinstance(part, Table):
+        if isinstance(part, Grid):
             header, *rows = _aligned(part)
             lines += ["", bold(header), *rows]
         else:
@@ -65,7 +67,7 @@ def as_text(report: Report, bold: Callable[[str], str] = str) -> str:
     return "\n".join(lines)
 
 
-def _aligned(table: Table) -> Iterable[str]:
+def _aligned(table: Grid) -> Iterable[str]:
     lines = [table.header, *table.rows]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
@@ -74,7 +76,7 @@ def _aligned(table: Table) -> Iterable[str]:
         yield "   ".join(cells).rstrip()
 
 
-def _html(part: str | Table) -> str:
+def _html(part: str | Grid) -> str:
     if isinstance(part, str):
         return f"<p><b>{escape(part)}</b></p>" if isinstance(part, Headline) else f"<div>{escape(part)}</div>"
 

@@ -47,8 +47,6 @@ class Result(Reported):
     """How similar each of the system's own transcripts is to its typed question."""
     grades: Grades | None = None
     record: "RunRecord | None" = None
-    known: Mapping[str, Scores] = field(default_factory=dict)
-    """These predictions' scores by protocol, where they were worked out before."""
     failures: dict[str, str] = field(default_factory=dict)
     """From `run`: why each question that has no answer failed."""
 
@@ -70,14 +68,14 @@ class Result(Reported):
         if self.predictions is None:
             return self.human_scores
         key, answers = per_gold.answer_key(self.gold, self.protocol), self.predictions.answers
-        scores = self.known.get(self.protocol) or key.score(list(map(answers.get, self.gold.by_id)))
+        scores = key.score(list(map(answers.get, self.gold.by_id)))
         if self.grades:
             verdicts = [
                 self.grades.verdicts.get(key, rule)
                 for key, rule in zip(self.gold.by_id, scores.values[CORRECT], strict=True)
             ]
             scores = replace(scores, values={**scores.values, CORRECT: np.array(verdicts, dtype=float)})
-        metric = self.gold.task.closed_book_metric
+        metric = self.gold.task.scoring.closed_book_metric
         return replace(scores, main=metric) if metric and self.input.closed_book else scores
 
     @property
@@ -101,7 +99,7 @@ class Result(Reported):
 
     def under(self, protocol: str | None) -> "Result":
         """The same predictions under another protocol."""
-        protocol = self.gold.task.protocol(protocol)
+        protocol = self.gold.task.scoring.protocol(protocol)
         return self if protocol == self.protocol else replace(self, protocol=protocol)
 
     @property
@@ -192,7 +190,7 @@ class Result(Reported):
 
     def to_dict(self) -> dict[str, Any]:
         """What `score --json` prints."""
-        others = [self.under(name) for name in self.gold.task.protocols if name != self.protocol]
+        others = [self.under(name) for name in self.gold.task.scoring.protocols if name != self.protocol]
         return {
             **self.scores.squad_keys(),
             **{
@@ -248,4 +246,4 @@ class Result(Reported):
 def score_predictions(predictions: Predictions, protocol: str | None = None, *, allow_missing: bool = False) -> Result:
     if not allow_missing or predictions.shard:
         predictions.require_complete("Add them, or pass --allow-missing to score each of them 0.")
-    return Result(predictions.gold, predictions, predictions.gold.task.protocol(protocol))
+    return Result(predictions.gold, predictions, predictions.gold.task.scoring.protocol(protocol))

@@ -3,7 +3,7 @@
 import textwrap
 from typing import TYPE_CHECKING
 
-from spokenqa.results.report import Headline, Report, Table, score_cells, score_columns, withheld_notes
+from spokenqa.results.report import Grid, Headline, Report, score_cells, score_columns, withheld_notes
 from spokenqa_metrics.formatting import with_interval
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ def score_report(result: "Result", slices: bool) -> Report:
     report: Report = [
         _title(result),
         Headline("   ".join(f"{metric.label} {with_interval(*overall[metric])}" for metric in scores.main_first)),
-        Table(["Protocol", "", *columns], _part_rows(result), text_columns=2),
+        Grid(["Protocol", "", *columns], _part_rows(result), text_columns=2),
     ]
     summaries = list(scores.parts.values())
     if slices:
@@ -26,13 +26,13 @@ def score_report(result: "Result", slices: bool) -> Report:
             for name, values in result.slices.items()
             for i, (value, summary) in enumerate(values.items())
         ]
-        report.append(Table(["Slice", "", *columns], rows, text_columns=2))
+        report.append(Grid(["Slice", "", *columns], rows, text_columns=2))
     report.append("")
     if scores.groups.known and scores.groups.count > 1:
         report.append(f"Intervals cover the choice of {scores.groups.count:,} {gold.task.groups}, not training seeds.")
     report += withheld_notes("An interval", (summary.withheld for summary in summaries))
     if result.predictions:
-        counts = f"Unplaced: {result.unplaced:,}. " if gold.task.align else ""
+        counts = f"Unplaced: {result.unplaced:,}. " if gold.task.answers.align else ""
         counts += f"Missing, scored 0: {result.missing:,}. Other ids ignored: {result.ignored:,}."
         report.append(f"Abstained: {result.abstained:.1f}%. {counts}")
         if result.predictions.replies:
@@ -66,11 +66,11 @@ def _title(result: "Result") -> str:
 def _part_rows(result: "Result") -> list[list[str]]:
     gold, rows = result.gold, []
     # SQuAD 2.0 has no second opinion on unanswerable questions, so a human score would cover only the rest.
-    with_human = result.predictions and (gold.task.judges_abstain or not gold.has_unanswerable)
-    for scored in map(result.under, gold.task.reported_with(result.protocol)):
+    with_human = result.predictions and (gold.task.scoring.judges_abstain or not gold.has_unanswerable)
+    for scored in map(result.under, gold.task.scoring.reported_with(result.protocol)):
         for part, summary in scored.scores.parts.items():
             if gold.has_unanswerable or part == "All":
                 rows.append([scored.protocol if part == "All" else "", part, *score_cells(summary)])
         if with_human and (human := scored.human_scores.parts["All"]).total:
-            rows.append(["", gold.task.human_title, *score_cells(human)])
+            rows.append(["", gold.task.scoring.human_title, *score_cells(human)])
     return rows

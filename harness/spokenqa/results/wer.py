@@ -7,7 +7,7 @@ from typing import Any
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError
 from spokenqa.results.per_gold import groups, word_errors
-from spokenqa.results.report import Report, Reported, Table, withheld_notes
+from spokenqa.results.report import Grid, Report, Reported, withheld_notes
 from spokenqa_metrics.formatting import with_interval
 from spokenqa_metrics.transcription import question_types
 
@@ -51,9 +51,9 @@ class WordErrorRates(Reported):
         swaps = [list(map(str, swap.values())) for swap in self.substitutions]
         return [
             self.title,
-            Table(["Type", "Questions", "Mean WER (95% interval)", "Pooled WER (95% interval)"], rows),
+            Grid(["Type", "Questions", "Mean WER (95% interval)", "Pooled WER (95% interval)"], rows),
             "",
             "The mean averages each question's WER, as the paper does. Types are the transcript's.",
             *withheld_notes("An interval", (rate.withheld for rate in self.by_transcript_type.values())),
-            *([Table(["Said", "Heard", "Times"], swaps, text_columns=2)] if swaps else []),
+            *([Grid(["Said", "Heard", "Times"], swaps, text_columns=2)] if swaps else []),
         ]

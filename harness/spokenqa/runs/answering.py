@@ -8,6 +8,7 @@ import msgspec
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.input import Input
+from spokenqa.common.failure import Failure
 from spokenqa.inputs.answer_values import parse_answer
 from spokenqa.inputs.completions import Reply
 from spokenqa.predictions.details import joined_details, with_details
@@ -22,7 +23,6 @@ from spokenqa.systems import open_system
 from spokenqa.systems.chat.prompting import GENERATED
 from spokenqa.systems.record import RunRecord, Usage
 from spokenqa.systems.request import Request
-from spokenqa.systems.worker import Failure
 from spokenqa.tasks.question import Question
 from spokenqa_metrics.answers import Answer, locate
 
@@ -65,7 +65,7 @@ def answer(
             found, details = answers_of(replies, gold), {"raw": {key: reply.text for key, reply in replies.items()}}
             failures = failures | {key: _unfinished(reply) for key, reply in replies.items() if key not in found}
             record.usage = sum(map(_usage, replies.values()), (earlier and earlier.usage) or Usage())
-            blank = replace(blank, aligned=gold.task.align is not None)
+            blank = replace(blank, aligned=gold.task.answers.align is not None)
         else:
             is_span = record.kind == "span"
             found = {

@@ -12,10 +12,11 @@ import msgspec
 
 from spokenqa.common.console import note, progress
 from spokenqa.common.errors import InputError
+from spokenqa.common.failure import Failure
 from spokenqa.common.files import exclusive, fingerprint
 from spokenqa.runs.shards import Shard, this_process
 from spokenqa.systems.record import library_versions
-from spokenqa.systems.worker import Failure, Item, Worker
+from spokenqa.systems.worker import Item, Worker
 
 
 @dataclass

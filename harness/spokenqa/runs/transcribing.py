@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import require
+from spokenqa.common.failure import Failure
 from spokenqa.common.files import PathLike
 from spokenqa.inputs.records import read_heard
 from spokenqa.predictions.predictions import encode_table
@@ -17,7 +18,6 @@ from spokenqa.systems import open_recogniser
 from spokenqa.systems.record import RunRecord
 from spokenqa.systems.request import Request
 from spokenqa.systems.speech.clips import find_clips
-from spokenqa.systems.worker import Failure
 
 
 class Transcripts(dict[str, str]):

@@ -12,12 +12,12 @@ from typing import Any
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, printable, unknown
+from spokenqa.common.failure import Failure
 from spokenqa.common.files import fingerprint
 from spokenqa.inputs.answer_values import parse_answer, plain_answer
 from spokenqa.systems.record import RunRecord
 from spokenqa.systems.request import Answerer, Request
 from spokenqa.systems.speech.sound import Sound, with_sound
-from spokenqa.systems.worker import Failure
 from spokenqa.tasks.question import Question
 
 
@@ -71,7 +71,7 @@ def _plain(values: Sequence[Any]) -> list[str]:
 
 class Function:
     def __init__(self, request: Request, function: Answerer, gold: Gold) -> None:
-        self.function, self.clips, self.multi_span = function, request.clips, gold.task.multi_span
+        self.function, self.clips, self.multi_span = function, request.clips, gold.task.answers.multi_span
         checksum = fingerprint(_code(function))
         self.record = RunRecord(format=1, system=Path(request.system).name, kind="function", weights_sha256=checksum)
 

@@ -14,9 +14,9 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 
 from spokenqa.common.errors import InputError, printable
+from spokenqa.common.failure import Failure
 from spokenqa.common.files import fingerprint
 from spokenqa.systems.request import ServerOptions
-from spokenqa.systems.worker import Failure
 
 Item = TypeVar("Item")
 

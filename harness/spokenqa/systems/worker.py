@@ -1,24 +1,12 @@
 """What every system and recogniser offers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from spokenqa.systems.record import RunRecord
 from spokenqa.tasks.question import Question
 
 Item = TypeVar("Item", contravariant=True)
-
-
-class Failure(NamedTuple):
-    """An item with no result. It is tried again when the run is repeated."""
-
-    reason: str
-    detail: str = ""
-    passing: bool = True
-    """Whether the same try could succeed later."""
-
-    def __str__(self) -> str:
-        return f"{self.reason}. {self.detail}" if self.detail else self.reason
 
 
 class Worker(Protocol[Item]):

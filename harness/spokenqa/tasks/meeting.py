@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 from spokenqa.tasks.question import GoldAnswer, Question
-from spokenqa.tasks.task import Task
+from spokenqa.tasks.task import AnswerForm, QuestionForm, Scoring, SpanDefaults, StockPrompts, Task
 from spokenqa_metrics.answers import Answer, Offsets, Span
 from spokenqa_metrics.meeting import Corrected, Paper
 from spokenqa_metrics.words import MARKER, Marker, Transcript
@@ -95,30 +95,43 @@ def _quote(marker: Marker, context: str, text: str) -> Answer:
 
 @cache
 def meeting_task(marker: Marker) -> Task:
-    """For transcripts in which this marks a change of speaker."""
+    """The task for transcripts in which this pattern marks a change of speaker."""
     return Task(
         name="meeting",
         groups="meetings",
-        protocols={"corrected": type("Corrected", (Corrected,), {"marker": marker}), "paper": Paper},
-        reported_protocols=("corrected", "paper"),
-        judges_abstain=True,
-        gold_copy_share=0.85,
-        multi_span=True,
-        per_judge_ids=True,
-        turns=marker,
-        store=partial(_as_offsets, marker),
-        align=partial(_align, marker),
-        quote=partial(_quote, marker),
+        scoring=Scoring(
+            protocols={"corrected": type("Corrected", (Corrected,), {"marker": marker}), "paper": Paper},
+            reported=("corrected", "paper"),
+            judges_abstain=True,
+            gold_copy_share=0.85,
+        ),
+        questions=QuestionForm(
+            per_judge_ids=True,
+            group=meeting_of,
+            labels=judged_labels,
+            can_be_spoken=False,
+            question_comes_last=True,
+            speaker_marker=marker,
+            with_speaker_marker=meeting_task,
+        ),
+        answers=AnswerForm(
+            multi_span=True,
+            store=partial(_as_offsets, marker),
+            align=partial(_align, marker),
+            quote=partial(_quote, marker),
+        ),
+        prompts=StockPrompts(abstaining="meeting-1"),
+        spans=SpanDefaults(
+            max_answer_tokens=200,
+            windows="first",
+            loss="fhl",
+            targets=lambda question: question.judges,
+            tuned_lengths=(50, 100, 200, 250),  # The paper tries the last two.
+        ),
         baselines={
             "first-utterance": partial(_first_utterance, marker),
             "next-speaker": partial(_next_speaker, marker),
         },
-        abstaining_prompt="meeting-1",
-        max_answer_tokens=200,
-        windows="first",
-        loss="fhl",
-        targets=lambda question: question.judges,
-        tuned_lengths=(50, 100, 200, 250),  # The paper tries the last two.
     )
 
 

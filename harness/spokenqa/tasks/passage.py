@@ -2,18 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from spokenqa.common.files import fingerprint
-from spokenqa.tasks.question import Question, gold_span
-from spokenqa.tasks.task import Task, label_slices
+from spokenqa.tasks.question import Question, gold_span, passage_of
+from spokenqa.tasks.task import AnswerForm, Scoring, StockPrompts, Task, label_slices
 from spokenqa_metrics.scorer import CORRECT
 from spokenqa_metrics.scores import Slices
 from spokenqa_metrics.squad import Squad, SquadLeaveOneOut
 from spokenqa_metrics.transcription import question_types
-
-
-def passage_of(context: str) -> str:
-    """The same in every file that holds this passage."""
-    return fingerprint(context.encode())[:12]
 
 
 def passage_question(key: str, question: str, context: str, answers: Iterable[tuple[str, int]]) -> Question:
@@ -29,12 +23,16 @@ def _slices(questions: Sequence[Question], typed: Sequence[str]) -> Slices:
 PASSAGE = Task(
     name="passage",
     groups="passages",
-    protocols={"squad": Squad, "n-1": SquadLeaveOneOut},
-    protocol_aliases={"corrected": "squad", "paper": "squad"},  # The HeySQuAD paper uses SQuAD's metric unchanged.
-    slices=_slices,
-    human_title="Human (typed, n-1)",
-    closed_book_prompt="closed-book-1",
-    closed_book_metric=CORRECT,  # With the passage, copying it would be right on about half of the questions.
-    audio_prompts={"passage-1": "passage-audio-1", "passage-or-none-1": "passage-or-none-audio-1"},
-    reference=lambda question: {"answers": question.hub_layout(sum(question.judges, ()))},
+    scoring=Scoring(
+        protocols={"squad": Squad, "n-1": SquadLeaveOneOut},
+        aliases={"corrected": "squad", "paper": "squad"},  # The HeySQuAD paper uses SQuAD's metric unchanged.
+        slices=_slices,
+        human_title="Human (typed, n-1)",
+        closed_book_metric=CORRECT,  # With the passage, copying it would be right on about half of the questions.
+    ),
+    answers=AnswerForm(reference=lambda question: {"answers": question.hub_layout(sum(question.judges, ()))}),
+    prompts=StockPrompts(
+        without_context="closed-book-1",
+        for_clips={"passage-1": "passage-audio-1", "passage-or-none-1": "passage-or-none-audio-1"},
+    ),
 )

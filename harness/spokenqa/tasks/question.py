@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from spokenqa.common.files import fingerprint
 from spokenqa_metrics.answers import Answer, Offsets, span_text
 
 GoldAnswer = tuple[Offsets | str, ...]
@@ -26,6 +27,11 @@ class Question(msgspec.Struct, gc=False):
     def hub_layout(self, answer: Answer) -> dict[str, Any]:
         starts = [span.start if isinstance(span, Offsets) else -1 for span in answer]
         return {"text": [span_text(self.context, span) for span in answer], "answer_start": starts}
+
+
+def passage_of(context: str) -> str:
+    """A passage's name, which is the same in every file that holds this passage."""
+    return fingerprint(context.encode())[:12]
 
 
 def gold_span(context: str, text: str, start: int) -> Offsets | str:

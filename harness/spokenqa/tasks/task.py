@@ -1,4 +1,4 @@
-"""What a task decides. The rest of the harness reads these fields, and never asks which task it has."""
+"""What a task decides, grouped by who needs it. Other code reads these fields, and never asks which task it has."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from spokenqa.common.errors import unknown
-from spokenqa.tasks.question import Question
+from spokenqa.tasks.question import GoldAnswer, Question, passage_of
 from spokenqa_metrics.answers import Answer, locate
 from spokenqa_metrics.scorer import Metric, Scorer, leave_one_out
 from spokenqa_metrics.scores import Slices, slice_masks
@@ -14,15 +14,17 @@ from spokenqa_metrics.scores import Slices, slice_masks
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _PLAIN = {**_PLAIN_QUOTES, **str.maketrans("‐‑–—\u00a0\u202f", "----  ")}
 
+GoldRow = Mapping[str, Any]
+
 
 def label_slices(questions: Sequence[Question], typed: Sequence[str]) -> Slices:
-    """A label that no question has a value for is no slice."""
+    """A way of slicing for each of the questions' labels. A label that no question has a value for is left out."""
     slices = {name: slice_masks([q.labels[name] for q in questions], ("yes", "no")) for name in questions[0].labels}
     return {name: masks for name, masks in slices.items() if set(masks) - {"unlabelled", "other"}}
 
 
 def as_written(context: str, text: str) -> Answer:
-    """In the context's own typography, if the two differ only in that."""
+    """The text as an answer, in the context's own typography if the two differ only in that."""
     plain = text.translate(_PLAIN)
     for wanted in (plain, plain.removesuffix(".")):
         if wanted and (at := context.translate(_PLAIN).find(wanted)) >= 0:
@@ -34,20 +36,22 @@ def each_judge(question: Question) -> dict[str, Any]:
     return {"judges": [question.hub_layout(answer) for answer in question.judges]}
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Task:
-    """Only `name`, `groups` and `protocols` are needed."""
+def by_passage(key: str, row: GoldRow) -> str:
+    """The group of a question: its passage, or the question itself if it has none."""
+    if row["context"].strip():
+        return passage_of(row["context"])
+    return key
 
-    name: str
-    groups: str
-    """What questions come in, in the plural."""
 
-    # Scoring
+@dataclass(frozen=True, kw_only=True)
+class Scoring:
+    """How answers become scores."""
+
     protocols: Mapping[str, type[Scorer[Any]]]
-    """The default first. Each names its own metrics."""
-    protocol_aliases: Mapping[str, str] = field(default_factory=dict)
-    reported_protocols: Sequence[str] = ()
-    """Those that reports and the site show beside the chosen one."""
+    """The scorers by name, with the default first. Each names its own metrics."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    reported: Sequence[str] = ()
+    """The protocols that reports and the site show beside the chosen one."""
     slices: Callable[[Sequence[Question], Sequence[str]], Slices] = label_slices
     """Takes the questions, and each as it was typed."""
     judges_abstain: bool = False
@@ -55,51 +59,94 @@ class Task:
     human_title: str = "Human"
     gold_copy_share: float = 0.95
     """The share of answers equal to some judge's above which no known system gets."""
-
-    # Answers
-    multi_span: bool = False
-    per_judge_ids: bool = False
-    """Whether `<question id>_<judge>` also names a question."""
-    turns: re.Pattern[str] | None = None
-    """What marks a speaker, where texts are turns. The question proper then ends what leads up to it."""
-    store: Callable[[Answer, str, str], Answer] = lambda answer, context, target: locate(target, answer)
-    """An answer to a context, as an entry stores it for the same context in a target representation."""
-    align: Callable[[str, Answer], Answer] | None = None
-    """Moves loose quotes onto the context, where answers are scored by position."""
-    quote: Callable[[str, str], Answer] = as_written
-    """The answer that a reply's text gives in a context."""
-    reference: Callable[[Question], dict[str, Any]] = each_judge
-    """The gold columns of `load_dataset`."""
-
-    # Systems
-    baselines: Mapping[str, Callable[[Question], Answer]] = field(default_factory=dict)
-    """Those beyond no-answer."""
-    prompt: str = "passage-1"
-    abstaining_prompt: str = "passage-or-none-1"
-    closed_book_prompt: str | None = None
-    """Where questions can be asked without their context. `closed_book_metric` then ranks."""
     closed_book_metric: Metric | None = None
-    audio_prompts: Mapping[str, str] = field(default_factory=dict)
-    """What replaces a stock prompt when the question is a clip."""
-    max_answer_tokens: int = 30
-    windows: Literal["first", "all"] = "all"
-
-    # Training
-    loss: Literal["fhl", "span"] = "span"
-    targets: Callable[[Question], Sequence[Answer]] = lambda question: question.judges[:1] or ((),)
-    tuned_lengths: Sequence[int] = (30,)
-    """The limits on an answer's tokens that tuning chooses from."""
+    """The metric that ranks systems which had no context."""
 
     def protocol(self, name: str | None = None) -> str:
-        name = self.protocol_aliases.get(name, name) if name else next(iter(self.protocols))
+        if not name:
+            return next(iter(self.protocols))
+        name = self.aliases.get(name, name)
         if name not in self.protocols:
             raise unknown("protocol", name, self.protocols)
         return name
 
     def beside_people(self, protocol: str) -> str:
-        """A judge is scored against the others, so only the n-1 rule puts a system on that footing."""
+        """The protocol that puts a system on a judge's footing. That takes the n-1 rule."""
         fair = (name for name in (protocol, *self.protocols) if self.protocols[name].combine is leave_one_out)
         return next(fair, protocol)
 
     def reported_with(self, protocol: str | None = None) -> list[str]:
-        return list(dict.fromkeys([self.protocol(protocol), *self.reported_protocols]))
+        return list(dict.fromkeys([self.protocol(protocol), *self.reported]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuestionForm:
+    """What the task's questions look like, and what a gold file's rows say of them."""
+
+    per_judge_ids: bool = False
+    """Whether `<question id>_<judge>` also names a question."""
+    group: Callable[[str, GoldRow], str] = by_passage
+    """Takes a question's id and its first row."""
+    labels: Callable[[str, Sequence[GoldRow], Sequence[GoldAnswer]], dict[str, str]] = lambda key, rows, judges: {}
+    can_be_spoken: bool = True
+    """False where the text is a transcript of speech already."""
+    question_comes_last: bool = False
+    """Whether the question proper ends a longer text, so that cutting must keep the end."""
+    speaker_marker: re.Pattern[str] | None = None
+    with_speaker_marker: "Callable[[re.Pattern[str]], Task] | None" = None
+    """Makes the same task for transcripts that mark their speakers in another way."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswerForm:
+    """What the task's answers look like."""
+
+    multi_span: bool = False
+    store: Callable[[Answer, str, str], Answer] = lambda answer, context, target: locate(target, answer)
+    """Turns an answer to a context into what an entry stores, for the same context in a target representation."""
+    align: Callable[[str, Answer], Answer] | None = None
+    """Moves loose quotes onto the context, where answers are scored by position."""
+    quote: Callable[[str, str], Answer] = as_written
+    """Gives the answer that a text stands for in a context."""
+    reference: Callable[[Question], dict[str, Any]] = each_judge
+    """Gives the gold columns of `load_dataset`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StockPrompts:
+    """The names of the task's files in `prompts/`."""
+
+    plain: str = "passage-1"
+    abstaining: str = "passage-or-none-1"
+    without_context: str | None = None
+    """None where the questions cannot be asked without their context."""
+    for_clips: Mapping[str, str] = field(default_factory=dict)
+    """What replaces each of those when the question is a clip."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpanDefaults:
+    """How span models are run and trained on the task."""
+
+    max_answer_tokens: int = 30
+    windows: Literal["first", "all"] = "all"
+    loss: Literal["fhl", "span"] = "span"
+    targets: Callable[[Question], Sequence[Answer]] = lambda question: question.judges[:1] or ((),)
+    tuned_lengths: Sequence[int] = (30,)
+    """The limits on an answer's tokens that tuning chooses from."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Task:
+    """A kind of question answering. Only `name`, `groups` and `scoring` are needed."""
+
+    name: str
+    groups: str
+    """What questions come in, in the plural."""
+    scoring: Scoring
+    questions: QuestionForm = QuestionForm()
+    answers: AnswerForm = AnswerForm()
+    prompts: StockPrompts = field(default_factory=StockPrompts)
+    spans: SpanDefaults = SpanDefaults()
+    baselines: Mapping[str, Callable[[Question], Answer]] = field(default_factory=dict)
+    """The rules that need no model, beyond no-answer."""

@@ -16,7 +16,7 @@ from spokenqa.common.errors import InputError
 from spokenqa.common.files import MB, exclusive, fingerprint
 from spokenqa.runs.resuming import partial_folder
 from spokenqa.runs.shards import this_process
-from spokenqa.systems.hardware import open_device
+from spokenqa.systems.devices import open_device
 from spokenqa.systems.model_files import ModelFiles, resolve
 from spokenqa.systems.request import Request
 from spokenqa.systems.span.decoding import Decision
@@ -78,7 +78,7 @@ def make_checkpoint(
             )
         if process.number > 1:
             return None
-        decision, f1 = Decision(benchmark.task.max_answer_tokens, False), None
+        decision, f1 = Decision(benchmark.task.spans.max_answer_tokens, False), None
         if data.held_out:
             decision, f1 = tune(reader, windower, data.held_out, has_head)
         elif has_head:

@@ -65,7 +65,7 @@ def splits_seen(questions: Sequence[Question], public: Sequence[Gold]) -> list[s
         related = {question.group for question in questions} & groups
         if (same or related) and _is_test(gold.benchmark, gold.split):
             held = f"{same:,} test questions" if same else f"{len(related):,} test {gold.task.groups}"
-            example = f", such as {first_few(sorted(related))}" if gold.task.turns and related else ""
+            example = f", such as {first_few(sorted(related))}" if related else ""
             raise InputError(f"The data holds {held} of {gold.benchmark.name}{example}. Take them out.")
         if same or related:
             seen.append(gold.key)
@@ -99,7 +99,7 @@ def gather(
     public = list(_public_splits(benchmark))
     splits_seen([question for stage in questions for question in stage], public)
 
-    held_out, decides = None, any(not is_answerable(q.judges) for q in last) or benchmark.task.judges_abstain
+    held_out, decides = None, any(not is_answerable(q.judges) for q in last) or benchmark.task.scoring.judges_abstain
     if holdout is None and split == "train" and everything[-1].benchmark.trainable and len(benchmark.splits) > 1:
         held_out = benchmarks.load(benchmark, "dev", representation)  # As in the paper.
     elif holdout or (holdout is None and decides):

@@ -23,7 +23,9 @@ class Examples:
 
     def encode(self, question: Question) -> "Encoded":
         # An answer with several spans trains on its first.
-        spans = [locate(question.context, answer)[0] if answer else None for answer in self.task.targets(question)]
+        spans = [
+            locate(question.context, answer)[0] if answer else None for answer in self.task.spans.targets(question)
+        ]
         windows = self.windower.cut(question)
         rows: list[list[Row]] = [[] for _ in windows]
         beyond = 0

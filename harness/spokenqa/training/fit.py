@@ -13,7 +13,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 
 from spokenqa.common.console import note, progress
 from spokenqa.common.errors import printable
-from spokenqa.systems.hardware import has_bf16
+from spokenqa.systems.fast.layers import has_bf16
 from spokenqa.systems.span.reader import Reader
 from spokenqa.tasks.question import Question
 from spokenqa.training.examples import Examples, unpack

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from spokenqa.systems.span.reader import Output
+from spokenqa.systems.span.reader import ReaderOutput
 from spokenqa.training.recipe import Weights
 
 NO_SPAN = -1
@@ -20,7 +20,7 @@ class Targets(NamedTuple):
     has_answer: Any
 
 
-def row_losses(output: Output, mask: Any, targets: Targets, weights: Weights | None) -> Any:
+def row_losses(output: ReaderOutput, mask: Any, targets: Targets, weights: Weights | None) -> Any:
     """Each judge's loss: FHL, or the standard one without `weights`. "No answer" points at the null token."""
 
     def cross_entropy(logits: Any, positions: Any) -> Any:

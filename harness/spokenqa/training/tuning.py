@@ -26,7 +26,7 @@ def _candidates(length: int, has_head: bool) -> Iterator[Decision]:
 
 def choose(gold: Gold, spans: dict[int, Sequence[Best]], has_head: bool) -> tuple[Decision, float]:
     """The decision with the best score under the default protocol, given the best spans at each maximum length."""
-    key = answer_key(gold, gold.task.protocol())
+    key = answer_key(gold, gold.task.scoring.protocol())
     silent = key.score([()] * len(gold.questions)).ranking
     scored = []
     for length, found in spans.items():
@@ -38,7 +38,7 @@ def choose(gold: Gold, spans: dict[int, Sequence[Best]], has_head: bool) -> tupl
 
 
 def tune(model: Any, windower: Windower, gold: Gold, has_head: bool) -> tuple[Decision, float]:
-    spans: dict[int, list[Best]] = {length: [] for length in gold.task.tuned_lengths}
+    spans: dict[int, list[Best]] = {length: [] for length in gold.task.spans.tuned_lengths}
     with progress("Tuning on held-out questions", len(gold.questions)) as advance:
         for at in range(0, len(gold.questions), CHUNK):
             cut = [windower.cut(question) for question in gold.questions[at : at + CHUNK]]

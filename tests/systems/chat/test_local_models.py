@@ -12,8 +12,8 @@ import spokenqa
 from spokenqa import benchmarks
 from spokenqa.systems import open_system
 from spokenqa.systems.chat.generation import Generation, loops
-from spokenqa.systems.chat.sharing import decode_shared, enable_sharing
-from spokenqa.systems.hardware import pack_linears
+from spokenqa.systems.fast.layers import pack_linears
+from spokenqa.systems.fast.shared_passages import decode_shared, enable_sharing
 from spokenqa.systems.request import Request
 from spokenqa.systems.speech.clips import find_clips
 from spokenqa.systems.speech.sound import Sound

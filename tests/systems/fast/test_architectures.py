@@ -6,7 +6,8 @@ import pytest
 import torch
 import transformers
 
-from spokenqa.systems.hardware import has_bf16, open_device, pack_linears
+from spokenqa.systems.devices import open_device
+from spokenqa.systems.fast.layers import has_bf16, pack_linears
 from support import MINILM, ROBERTA, load, report, run
 
 SMALL = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}

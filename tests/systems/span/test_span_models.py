@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from spokenqa import InputError, benchmarks
 from spokenqa.systems import open_system
-from spokenqa.systems.hardware import has_bf16, open_device
+from spokenqa.systems.devices import open_device
+from spokenqa.systems.fast.layers import has_bf16
 from spokenqa.systems.model_files import hub_model, resolve
 from spokenqa.systems.request import Request, Settings
 from spokenqa.systems.span.decoding import Best, Decision, Logits, best_span

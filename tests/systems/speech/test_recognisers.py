@@ -17,7 +17,8 @@ import spokenqa
 from speak import speak
 from spokenqa import benchmarks
 from spokenqa.benchmarks import heysquad
-from spokenqa.systems.hardware import has_bf16, open_device
+from spokenqa.systems.devices import open_device
+from spokenqa.systems.fast.layers import has_bf16
 from spokenqa.systems.request import Request
 from spokenqa.systems.speech.audio import holds_speech, pieces, read_clip
 from spokenqa.systems.speech.clips import from_folder, from_hub

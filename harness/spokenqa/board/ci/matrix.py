@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 
 from spokenqa import benchmarks
-from spokenqa.board.entries import EntryResult
-from spokenqa.board.rerun import SHARDS, rerun_request
-from spokenqa.board.schema import ListedResult, Model
-from spokenqa.board.storing import storable
+from spokenqa.board.checks.rerun import SHARDS, rerun_request
+from spokenqa.board.entries.schema import ListedResult, Model
+from spokenqa.board.entries.stored import EntryResult
+from spokenqa.board.entries.storing import storable
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import fingerprint, write
 from spokenqa.common.side_files import DETAILS, side_file
@@ -76,4 +76,4 @@ def collect(stored: EntryResult, folder: Path) -> EntryResult:
     ran = (record.system, record.revision, record.settings.precision, predictions.gold.split)
     if predictions.gold.whole or ran != (request.system, request.model.revision, "fp32", stored.listed.split):
         raise InputError(f"the shards of {stored.listed.key} are not this model's fp32 run.")
-    return replace(stored, predictions=storable(predictions), record=record, kept=None)
+    return replace(stored, predictions=storable(predictions), record=record)

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spokenqa import benchmarks
-from spokenqa.board import git, schema
-from spokenqa.board.checking import MAX_FILES, Review, add_ranks, find_faults, gold_faults, too_many_files
+from spokenqa.board import git
+from spokenqa.board.checks.checking import MAX_FILES, add_ranks, find_faults, gold_faults, too_many_files
+from spokenqa.board.checks.review import Review
 from spokenqa.board.ci import github, matrix
-from spokenqa.board.review_report import review_markdown
+from spokenqa.board.ci.comment import review_markdown
+from spokenqa.board.entries import schema
 from spokenqa.common.errors import InputError, first_few
 
 FOLDER = "submissions"

@@ -8,11 +8,11 @@ from pathlib import Path
 import msgspec
 
 from spokenqa.board import git
+from spokenqa.board.checks.rerun import awaiting, rerun_faults
 from spokenqa.board.ci import github, matrix
 from spokenqa.board.ci.pulls import FOLDER
-from spokenqa.board.entries import EntryResult, load_entry, slugs
-from spokenqa.board.rerun import awaiting, rerun_faults
-from spokenqa.board.storing import result_files, write_result
+from spokenqa.board.entries.stored import EntryResult, load_entry, slugs
+from spokenqa.board.entries.storing import result_files, write_result
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, unknown
 

@@ -14,13 +14,13 @@ from msgspec.structs import replace
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError
+from spokenqa.common.failure import Failure
 from spokenqa.inputs.completions import Reply, completion_reply
 from spokenqa.systems.chat.prompting import REPLY_TOKENS, Prompt
 from spokenqa.systems.record import RunRecord, Sent
 from spokenqa.systems.request import Request
 from spokenqa.systems.server import Server
 from spokenqa.systems.speech.sound import Sound, with_sound
-from spokenqa.systems.worker import Failure
 from spokenqa.tasks.question import Question
 
 _LEAST_TOKENS = 256

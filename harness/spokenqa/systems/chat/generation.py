@@ -9,7 +9,8 @@ from transformers import GenerationConfig, StoppingCriteria, StoppingCriteriaLis
 from spokenqa.common.errors import InputError
 from spokenqa.inputs.completions import Reply
 from spokenqa.systems.chat.prompting import REPLY_TOKENS
-from spokenqa.systems.hardware import has_bf16, open_device
+from spokenqa.systems.devices import open_device
+from spokenqa.systems.fast.layers import has_bf16
 from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.request import Request
 from spokenqa_metrics.replies import THOUGHT_CLOSES, THOUGHT_OPENS

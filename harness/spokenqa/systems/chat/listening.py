@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError
+from spokenqa.common.failure import Failure
 from spokenqa.inputs.completions import Reply
 from spokenqa.systems.chat.generation import Generation, chat_limit, load_generator
 from spokenqa.systems.chat.prompting import Message, Prompt
 from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.request import Request
 from spokenqa.systems.speech.sound import RATE, Sound, with_sound
-from spokenqa.systems.worker import Failure
 from spokenqa.tasks.question import Question
 
 

@@ -13,8 +13,8 @@ from spokenqa.common.errors import InputError, printable
 from spokenqa.inputs.completions import Reply
 from spokenqa.systems.chat.generation import Generation, chat_limit, load_generator, positions_of
 from spokenqa.systems.chat.prompting import Prompt
-from spokenqa.systems.chat.sharing import Prompts, decode_shared, enable_sharing
-from spokenqa.systems.hardware import pack_linears
+from spokenqa.systems.fast.layers import pack_linears
+from spokenqa.systems.fast.shared_passages import Prompts, decode_shared, enable_sharing
 from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.request import Request
 from spokenqa.tasks.question import Question
@@ -30,13 +30,15 @@ class LocalGenerator:
         request.settings.only("a generative model", "max_tokens", "max_answer_tokens")
         if request.server.extra_body:
             raise InputError("--extra-body needs --endpoint.")
-        self.prompt, self.keep_end = Prompt(request, gold), gold.task.turns
+        self.prompt, self.keep_end = Prompt(request, gold), gold.task.questions.question_comes_last
         self.causal = not files.config.get("is_encoder_decoder")
         model, precision = load_generator(files, request, files.generator_class)
         self.tokenizer = files.part("AutoTokenizer", padding_side="left" if self.causal else "right")
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
         self.chat = bool(self.tokenizer.chat_template)
-        limit = request.settings.max_answer_tokens or (chat_limit(model) if self.chat else gold.task.max_answer_tokens)
+        limit = request.settings.max_answer_tokens or (
+            chat_limit(model) if self.chat else gold.task.spans.max_answer_tokens
+        )
         positions = positions_of(model) - (limit if self.causal else 0)
         self.max_tokens = request.settings.max_tokens or min(self.tokenizer.model_max_length, positions, _MAX_TOKENS)
         if not 0 < self.max_tokens <= positions:

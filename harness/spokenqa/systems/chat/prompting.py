@@ -32,9 +32,9 @@ def _text(path: Path) -> str:
 
 def _stock(request: Request, gold: Gold) -> str:
     task = gold.task
-    name = task.abstaining_prompt if gold.has_unanswerable else task.prompt
-    name = task.closed_book_prompt if request.closed_book and task.closed_book_prompt else name
-    return task.audio_prompts.get(name, name) if request.clips else name
+    name = task.prompts.abstaining if gold.has_unanswerable else task.prompts.plain
+    name = task.prompts.without_context if request.closed_book and task.prompts.without_context else name
+    return task.prompts.for_clips.get(name, name) if request.clips else name
 
 
 class Prompt:

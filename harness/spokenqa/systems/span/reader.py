@@ -33,7 +33,7 @@ class ReaderCard(msgspec.Struct, kw_only=True, omit_defaults=True):
     """The arguments of each `spokenqa train` that led to it."""
 
 
-class Output(NamedTuple):
+class ReaderOutput(NamedTuple):
     start_logits: Any
     end_logits: Any
     has_answer_logits: Any
@@ -48,13 +48,13 @@ class Reader(torch.nn.Module):
         for name, parameter in encoder.named_parameters():
             parameter.requires_grad_(not name.startswith("pooler"))  # Its output is never used.
 
-    def forward(self, input_ids: Any, attention_mask: Any, token_type_ids: Any = None) -> Output:
+    def forward(self, input_ids: Any, attention_mask: Any, token_type_ids: Any = None) -> ReaderOutput:
         types = {} if token_type_ids is None else {"token_type_ids": token_type_ids}
         states = self.base_model(input_ids=input_ids, attention_mask=attention_mask, **types)[0]
         with torch.autocast(states.device.type, enabled=False):
             states = states.float()
             start, end = self.heads.span(states).unbind(-1)
-            return Output(start, end, self.heads.has_answer(states[:, 0]))
+            return ReaderOutput(start, end, self.heads.has_answer(states[:, 0]))
 
     def save(self, folder: Path, card: ReaderCard) -> None:
         self.base_model.save_pretrained(folder)

@@ -13,7 +13,8 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, printable
 from spokenqa.inputs.answer_values import plain_answer
-from spokenqa.systems.hardware import bf16_twin, has_bf16, open_device, pack_linears
+from spokenqa.systems.devices import open_device
+from spokenqa.systems.fast.layers import bf16_twin, has_bf16, pack_linears
 from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.record import RunSettings
 from spokenqa.systems.request import Request, Settings
@@ -147,7 +148,7 @@ def _load_hub_head(files: ModelFiles) -> Any:
 
 def _decision(settings: Settings, card: ReaderCard | None, gold: Gold) -> Decision:
     """The user's choices, then what a checkpoint was tuned to on this task, then the benchmark's defaults."""
-    tuned = card.decision if card and card.task == gold.task.name else Decision(gold.task.max_answer_tokens, True)
+    tuned = card.decision if card and card.task == gold.task.name else Decision(gold.task.spans.max_answer_tokens, True)
     abstain = gold.has_unanswerable if settings.abstain is None else settings.abstain
     length = settings.max_answer_tokens or tuned.max_answer_tokens
     threshold = settings.null_threshold

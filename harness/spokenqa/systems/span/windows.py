@@ -52,9 +52,9 @@ class Windower:
         self.max_tokens: int = settings.max_tokens or min(MAX_TOKENS, limit)
         if self.max_tokens > limit:
             raise InputError(f"This model reads at most {limit} tokens. Lower --max-tokens.")
-        self.windows = settings.windows or task.windows
+        self.windows = settings.windows or task.spans.windows
         self.overlap = OVERLAP if settings.overlap is None else settings.overlap
-        self._keep_end = bool(task.turns)
+        self._keep_end = task.questions.question_comes_last
         self._typed = "token_type_ids" in tokenizer.model_input_names
         self._pad, self._cls = tokenizer.pad_token_id or 0, tokenizer.cls_token_id
         self._backend = tokenizer.backend_tokenizer

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from spokenqa.common.errors import InputError
+from spokenqa.common.failure import Failure
 from spokenqa.systems.record import RunRecord, RunSettings
 from spokenqa.systems.request import Request
 from spokenqa.systems.server import Server
 from spokenqa.systems.speech.audio import spoken_pieces
 from spokenqa.systems.speech.clips import Clips
 from spokenqa.systems.speech.sound import Sound, sounds
-from spokenqa.systems.worker import Failure
 
 
 class HostedRecogniser:

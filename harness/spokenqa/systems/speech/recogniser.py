@@ -7,15 +7,16 @@ from typing import Any
 import torch
 
 from spokenqa.common.errors import InputError
-from spokenqa.systems.hardware import bf16_twin, has_bf16, open_device, pack_linears
+from spokenqa.common.failure import Failure
+from spokenqa.systems.devices import open_device
+from spokenqa.systems.fast.layers import bf16_twin, has_bf16, pack_linears
+from spokenqa.systems.fast.whisper import encode, share_cross_attention
 from spokenqa.systems.model_files import resolve
 from spokenqa.systems.record import RunSettings
 from spokenqa.systems.request import Request
 from spokenqa.systems.speech.audio import Samples, spoken_pieces
 from spokenqa.systems.speech.clips import Clips
 from spokenqa.systems.speech.sound import sounds
-from spokenqa.systems.speech.whisper import encode, share_cross_attention
-from spokenqa.systems.worker import Failure
 
 _BEAMS = 5  # What the transformers pipeline uses.
 _MAX_NEW_TOKENS = 256

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spokenqa.common.errors import InputError, require
+from spokenqa.common.failure import Failure
 from spokenqa.common.files import fingerprint
 from spokenqa.systems.speech.clips import Clips
-from spokenqa.systems.worker import Failure
 from spokenqa.tasks.question import Question
 
 RATE = 16_000

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from spokenqa import benchmarks
-from spokenqa.board import schema
-from spokenqa.board.entries import Entry
-from spokenqa.board.schema import Submission
-from spokenqa.board.storing import result_files
+from spokenqa.board.entries import schema
+from spokenqa.board.entries.schema import Submission
+from spokenqa.board.entries.stored import StoredEntry
+from spokenqa.board.entries.storing import result_files
 from spokenqa.common.errors import first_few, quoted
 from spokenqa.common.files import pretty_json, read_text
 from spokenqa.predictions.predictions import Header
@@ -26,7 +26,7 @@ _FIELDS = {
 _QUOTE_WORDS, _STRIDE = 8, 3
 
 
-def leak_faults(entry: Entry, root: Path) -> Iterator[str]:
+def leak_faults(entry: StoredEntry, root: Path) -> Iterator[str]:
     """For an entry whose files have been read."""
     for result in entry.results:
         if result.predictions is None or result.submission.baseline:

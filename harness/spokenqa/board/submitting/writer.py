@@ -9,14 +9,14 @@ import msgspec
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.board import schema
-from spokenqa.board.checking import is_reproduced
-from spokenqa.board.entries import slug_fault, text_fault
-from spokenqa.board.field_faults import field_faults
-from spokenqa.board.leaks import quote_faults
-from spokenqa.board.new_results import NewResult
-from spokenqa.board.schema import MAX_STORED, ListedResult, Model, Submission
-from spokenqa.board.storing import result_files, storable, write_result
+from spokenqa.board.checks.checking import is_reproduced
+from spokenqa.board.checks.leaks import quote_faults
+from spokenqa.board.entries import schema
+from spokenqa.board.entries.field_faults import field_faults
+from spokenqa.board.entries.schema import MAX_STORED, ListedResult, Model, Submission
+from spokenqa.board.entries.stored import slug_fault, text_fault
+from spokenqa.board.entries.storing import result_files, storable, write_result
+from spokenqa.board.submitting.new_results import NewResult
 from spokenqa.common.errors import InputError, flag, quoted
 from spokenqa.common.files import MB, read_text, write
 from spokenqa.systems.record import RunRecord, another_model, read_record

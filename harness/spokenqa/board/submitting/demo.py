@@ -7,9 +7,9 @@ from pathlib import Path
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks import sample
-from spokenqa.board import schema
-from spokenqa.board.entry_writer import EntryWriter
-from spokenqa.board.new_results import from_predictions, listing
+from spokenqa.board.entries import schema
+from spokenqa.board.submitting.new_results import from_predictions, listing
+from spokenqa.board.submitting.writer import EntryWriter
 from spokenqa.common.files import write
 from spokenqa.predictions.reading import read_predictions
 from spokenqa.systems.baselines import baseline_names

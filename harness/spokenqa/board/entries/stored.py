@@ -4,16 +4,15 @@ import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.input import AUDIO
-from spokenqa.board import schema
-from spokenqa.board.field_faults import field_faults, listing_faults
-from spokenqa.board.marks import Marks, mark, marked
-from spokenqa.board.schema import FOLDERS, MAX_STORED, ListedResult, Submission
+from spokenqa.board.entries import schema
+from spokenqa.board.entries.field_faults import field_faults, listing_faults
+from spokenqa.board.entries.schema import FOLDERS, MAX_STORED, ListedResult, Submission
 from spokenqa.common.errors import InputError, blaming, printable, quoted
 from spokenqa.common.files import MB, file_checksum
 from spokenqa.predictions.predictions import Predictions
@@ -37,20 +36,12 @@ class EntryResult:
     predictions: Predictions | None = None
     """None while the entry waits for CI to run its model."""
     record: RunRecord | None = None
-    kept: Marks | None = None
-    """Those of these very predictions."""
-    newly_scored: bool = False
-
-    @cached_property
-    def marks(self) -> Marks:
-        assert self.predictions
-        return self.kept or mark(self.predictions)
 
     @cached_property
     def scored(self) -> Result:
         assert self.predictions
         gold = self.predictions.gold
-        return Result(gold, self.predictions, gold.task.protocol(), known=self.marks.scores(gold))
+        return Result(gold, self.predictions, gold.task.scoring.protocol())
 
     @property
     def reproduced(self) -> bool:
@@ -76,15 +67,11 @@ class EntryResult:
 
 
 @dataclass
-class Entry:
+class StoredEntry:
     slug: str
     submission: Submission | None = None
     results: list[EntryResult] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
-
-    @property
-    def newly_scored(self) -> bool:
-        return any(result.newly_scored for result in self.results)
 
 
 def slugs(folder: Path) -> list[str]:
@@ -102,9 +89,9 @@ def slug_fault(slug: str, folder: Path) -> str | None:
     return None
 
 
-def load_entry(folder: Path, slug: str, only: Collection[str] | None = None) -> Entry:
+def load_entry(folder: Path, slug: str, only: Collection[str] | None = None) -> StoredEntry:
     """`only` limits the results that are read, by their keys. Failing to get a benchmark is no fault of an entry's."""
-    root, entry = folder / slug, Entry(slug)
+    root, entry = folder / slug, StoredEntry(slug)
     if problem := slug_fault(slug, folder):
         entry.faults.append(f"{quoted(slug)}: {problem}")
     if root.is_symlink() or not root.is_dir():
@@ -158,8 +145,7 @@ def _read_result(root: Path, present: set[str], result: EntryResult, gold: Gold)
             return replace(result, predictions=baseline_predictions(submission.baseline, gold))
     if files.predictions not in present:
         raise InputError(f"{files.predictions}: missing")
-    path = root / files.predictions
-    predictions, marks, new = marked(path, gold, listed, read=partial(_read_predictions, path, gold, listed))
+    predictions = _read_predictions(root / files.predictions, gold, listed)
     if files.transcripts in present:
         if not predictions.input.own_audio:
             raise InputError(f"{files.transcripts}: only an entry whose input is {AUDIO} has transcripts")
@@ -173,7 +159,7 @@ def _read_result(root: Path, present: set[str], result: EntryResult, gold: Gold)
         same_model = (record.system, record.revision) == (model.id, model.revision)
         if not same_model or record.output_sha256 != file_checksum(root / files.predictions):
             raise InputError(f"{files.record}: reproduced_by: this record is of another model or other predictions")
-    return replace(result, predictions=predictions, record=record, kept=marks, newly_scored=new)
+    return replace(result, predictions=predictions, record=record)
 
 
 def _read_predictions(path: Path, gold: Gold, listed: ListedResult) -> Predictions:
@@ -213,7 +199,7 @@ def text_fault(predictions: Predictions) -> str | None:
         for text in (span for span in answer if isinstance(span, str)):
             words = text.split()
             runs = (" ".join(words[at : at + _QUOTE_WORDS]) for at in range(len(words) - _QUOTE_WORDS + 1))
-            if gold.task.align or any(run in gold.by_id[key].context for run in runs):
+            if gold.task.answers.align or any(run in gold.by_id[key].context for run in runs):
                 return (
                     f"holds text, which may not be republished, for {quoted(key)}. Quotes are stored as offsets alone"
                 )

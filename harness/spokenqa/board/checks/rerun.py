@@ -9,9 +9,9 @@ from pathlib import Path
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.board import schema
-from spokenqa.board.entries import EntryResult
-from spokenqa.board.storing import storable
+from spokenqa.board.entries import schema
+from spokenqa.board.entries.stored import EntryResult
+from spokenqa.board.entries.storing import storable
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.results.per_gold import answer_key
 from spokenqa.runs.answering import answer
@@ -41,7 +41,7 @@ def awaiting(results: Sequence[EntryResult]) -> list[EntryResult]:
 
 def _hours(model: HubModel, gold: Gold, settings: Settings) -> float:
     """For one shard. A token is four characters. Writing one costs as much as reading three, and a reply has 200."""
-    first_window = not model.generates and (settings.windows or gold.task.windows) == "first"
+    first_window = not model.generates and (settings.windows or gold.task.spans.windows) == "first"
     limit = settings.max_tokens or (512 if first_window else math.inf)
     lengths = ((len(question.question) + len(question.context)) / 4 for question in gold.questions)
     read = sum(min(length, limit) if first_window or model.generates else 1.3 * length for length in lengths)
@@ -85,7 +85,7 @@ def spot_check(result: EntryResult, count: int) -> tuple[bool, str]:
     with tempfile.TemporaryDirectory() as scratch:
         run = answer(gold, rerun_request(result.submission.model, listed), Output(Path(scratch, "rerun.json")))
     fresh = storable(run.predictions).answers
-    scorers = dict(zip(kept.gold.by_id, answer_key(kept.gold, gold.task.protocol()).scorers, strict=True))
+    scorers = dict(zip(kept.gold.by_id, answer_key(kept.gold, gold.task.scoring.protocol()).scorers, strict=True))
     changed = [key for key in fresh if scorers[key].form(fresh[key]) != scorers[key].form(kept.answers[key])]
     tally = f"{result.slug}/{listed.files.predictions}: a rerun agrees on {len(fresh) - len(changed)} of {len(fresh)}"
     others = f", and another on {first_few(changed)}." if changed else "."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spokenqa.board.entries import EntryResult
+from spokenqa.board.entries.stored import EntryResult
 from spokenqa_metrics.differences import Difference, Rank, paired_difference, rank_all
 
 

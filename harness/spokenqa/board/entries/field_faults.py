@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from spokenqa import benchmarks
-from spokenqa.board.schema import ListedResult, Submission
+from spokenqa.board.entries.schema import ListedResult, Submission
 from spokenqa.common.errors import quoted, unknown
 from spokenqa.systems.baselines import baseline_names
 
@@ -42,7 +42,7 @@ def listing_faults(listed: ListedResult, submission: Submission) -> Iterator[str
     if listed.representation not in (None, *benchmark.representations.values()):
         known = dict.fromkeys(benchmark.representations.values())
         yield f"representation: {unknown('representation', str(listed.representation), known)}"
-    if listed.closed_book and (not benchmark.task.closed_book_prompt or listed.rerun):
+    if listed.closed_book and (not benchmark.task.prompts.without_context or listed.rerun):
         yield "closed_book: only for submitted predictions, on a benchmark of passages"
     model = submission.model
     if listed.rerun and not (model and model.id and model.revision and listed.input == benchmark.input.name):

@@ -3,7 +3,7 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +12,19 @@ import msgspec
 from spokenqa import benchmarks
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.input import Input
-from spokenqa.board import git, schema
-from spokenqa.board.entries import EntryResult, slugs
-from spokenqa.board.loading import load_entries
-from spokenqa.board.storing import result_files
+from spokenqa.board import git
+from spokenqa.board.entries import schema
+from spokenqa.board.entries.stored import EntryResult, load_entry, slugs
+from spokenqa.board.entries.storing import result_files
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, flag
-from spokenqa.common.files import fingerprint, read_bytes, read_text
+from spokenqa.common.files import read_text
 from spokenqa.results import per_gold
 from spokenqa.results.result import Result
 from spokenqa.runs.outputs import record_of
 from spokenqa.systems.chat.prompting import STOCK_PROMPTS
 from spokenqa.systems.record import RunRecord
-from spokenqa_leaderboard.model import Board, DataSet, Entry, Item, Run, Table, Track
+from spokenqa_leaderboard.model import Board, Entry, Run, ShownQuestion, Table, Track
 from spokenqa_leaderboard.site import render_report
 
 Runs = defaultdict[tuple[str, str, str, bool], list[Run]]
@@ -34,12 +34,12 @@ Runs = defaultdict[tuple[str, str, str, bool], list[Run]]
 def _people(gold: Gold, given: Input) -> dict[str, str]:
     if given.closed_book or all(len(question.judges) < 2 for question in gold.questions):
         return {}
-    return {protocol: gold.task.beside_people(protocol) for protocol in gold.task.reported_with()}
+    return {protocol: gold.task.scoring.beside_people(protocol) for protocol in gold.task.scoring.reported_with()}
 
 
 def _run(entry: Entry, result: Result, text: bool, **about: Any) -> Run:
     gold, predictions = result.gold, result.predictions
-    results = [result.under(protocol) for protocol in gold.task.reported_with(result.protocol)]
+    results = [result.under(protocol) for protocol in gold.task.scoring.reported_with(result.protocol)]
     errors, fair = result.word_errors, set(_people(gold, result.input).values()) - {other.protocol for other in results}
     return Run(
         entry,
@@ -56,7 +56,7 @@ def _run(entry: Entry, result: Result, text: bool, **about: Any) -> Run:
     )
 
 
-def _stored_run(stored: EntryResult, folder: Path, described: bytes, with_text: bool) -> Run:
+def _stored_run(stored: EntryResult, described: bytes, with_text: bool) -> Run:
     submission, listed, model = stored.submission, stored.listed, stored.submission.model or schema.Model()
     entry = Entry(
         slug=stored.slug,
@@ -78,12 +78,10 @@ def _stored_run(stored: EntryResult, folder: Path, described: bytes, with_text: 
     # Our own encoding is published, so nothing that the formats do not define can ride along.
     downloads = {schema.FILE: described}
     if stored.predictions and not submission.baseline:
-        as_stored = read_bytes(folder / stored.slug / listed.files.predictions)
-        encoded = as_stored if fingerprint(as_stored) == stored.marks.encoded else None
-        downloads |= result_files(listed, stored.predictions, stored.record, encoded)
+        downloads |= result_files(listed, stored.predictions, stored.record)
         if not text:
             downloads.pop(listed.files.transcripts, None)
-            if stored.marks.holds_text:
+            if any(str in map(type, answer) for answer in stored.predictions.answers.values()):
                 del downloads[listed.files.predictions]
     return _run(
         entry,
@@ -147,7 +145,7 @@ def _facts(stored: EntryResult) -> dict[str, object]:
 
 def _track(gold: Gold, given: Input, runs: list[Run], text: bool, protocols: list[str]) -> Track:
     items = [
-        Item(
+        ShownQuestion(
             id=question.id,
             question=typed if given.own_audio else question.question,
             typed=typed if given.spoken == "question" else None,
@@ -157,7 +155,7 @@ def _track(gold: Gold, given: Input, runs: list[Run], text: bool, protocols: lis
         for question, typed in (zip(gold.questions, gold.typed, strict=True) if text else ())
     ]
     human = {protocol: per_gold.answer_key(gold, protocol).human for protocol in protocols}
-    if given.closed_book and (main := gold.task.closed_book_metric):
+    if given.closed_book and (main := gold.task.scoring.closed_book_metric):
         human = {protocol: replace(scores, main=main) for protocol, scores in human.items()}
     parts = [gold.benchmark.name, gold.split, given.own_audio and given.name, given.closed_book and "closed-book"]
     return Track(
@@ -182,13 +180,13 @@ def _table(gold: Gold, tracks: list[Track], closed_book: bool) -> Table:
     dataset, splits = gold.benchmark.dataset, gold.benchmark.splits
     variant = [gold.split] * (len(splits) > 1) + ["closed book"] * (closed_book and not gold.input.closed_book)
     return Table(
-        dataset=DataSet(**asdict(dataset)),
+        dataset=dataset,
         split=gold.split,
         key="-".join([dataset.key, *variant]).replace(" ", "-"),
         title=" ".join([dataset.title, *variant]),
         variant=" ".join(variant) or "with the passage",
         groups=gold.task.groups,
-        turns=gold.task.turns,
+        turns=gold.task.questions.speaker_marker,
         headline=gold.split == splits[-1] and closed_book == gold.input.closed_book,
         closed_book=closed_book,
         ids=list(gold.by_id),
@@ -200,14 +198,15 @@ def _score_entries(folder: Path, with_text: bool) -> Runs:
     """One bad entry fails the whole board."""
     runs: Runs = defaultdict(list)
     faults = []
-    for entry in load_entries(folder, slugs(folder)):
+    for slug in slugs(folder):
+        entry = load_entry(folder, slug)
         faults += entry.faults
         described = schema.dump(entry.submission).encode() if entry.submission else b""
         for stored in entry.results if not faults else ():
             listed = stored.listed
             if stored.predictions:
                 runs[listed.benchmark, listed.split, listed.input, listed.closed_book].append(
-                    _stored_run(stored, folder, described, with_text)
+                    _stored_run(stored, described, with_text)
                 )
             else:
                 note(f"Left out: {entry.slug} on {listed.key}, which waits for CI to run its model.")
@@ -223,7 +222,7 @@ def _tables(runs: Runs, with_text: bool) -> Iterator[Table]:
     for dataset, split in dict.fromkeys((b.dataset, split) for b in registered for split in b.splits):
         golds = [benchmarks.load(benchmark, split) for benchmark in registered if benchmark.dataset == dataset]
         inputs = [(gold, given) for gold in golds for given in gold.benchmark.input.tracks.values()]
-        text, protocols = with_text or dataset.open_text, golds[0].task.reported_with()
+        text, protocols = with_text or dataset.open_text, golds[0].task.scoring.reported_with()
         for closed_book in (False, True):
             tracks = [
                 _track(gold, replace(given, closed_book=closed_book), found, text, protocols)

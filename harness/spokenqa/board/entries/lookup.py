@@ -5,8 +5,8 @@ from pathlib import Path
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks.benchmark import Benchmark
-from spokenqa.board import schema
-from spokenqa.board.entries import load_entry, slugs
+from spokenqa.board.entries import schema
+from spokenqa.board.entries.stored import load_entry, slugs
 from spokenqa.common.errors import InputError, unknown
 from spokenqa.inputs.ids import Ids
 from spokenqa.predictions.matching import select

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import msgspec
 
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.board.rerun import obstacle
-from spokenqa.board.schema import ListedResult, Model
+from spokenqa.board.checks.rerun import obstacle
+from spokenqa.board.entries.schema import ListedResult, Model
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import cache_folder, fingerprint
@@ -93,7 +93,7 @@ def from_model(gold: Gold, request: Request, leave_to_ci: bool) -> NewResult:
 
 def score_changes(sent: Predictions, stored: Predictions) -> Iterator[str]:
     """Say where storing answers as offsets moved a score."""
-    for protocol in sent.gold.task.protocols:
+    for protocol in sent.gold.task.scoring.protocols:
         before, after = (
             ", ".join(f"{metric.label} {values.mean():.2f}" for metric, values in scores.values.items())
             for scores in (score_predictions(sent, protocol).scores, score_predictions(stored, protocol).scores)

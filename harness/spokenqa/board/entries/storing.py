@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from spokenqa import benchmarks
-from spokenqa.board.schema import ListedResult
+from spokenqa.board.entries.schema import ListedResult
 from spokenqa.common.files import fingerprint, pretty_json, write
 from spokenqa.predictions.predictions import Predictions, encode_table
 from spokenqa.systems.record import RunRecord
@@ -17,11 +17,9 @@ def storable(predictions: Predictions) -> Predictions:
     return predictions.stored_for(benchmarks.load(predictions.gold.benchmark, predictions.gold.split))
 
 
-def result_files(
-    listed: ListedResult, predictions: Predictions, record: RunRecord | None, encoded: bytes | None = None
-) -> dict[str, bytes]:
-    """By their paths in the entry. `predictions` are already storable, and may come `encoded`."""
-    answers = encoded or replace(predictions, input=replace(predictions.input, transcripts=None)).encode()
+def result_files(listed: ListedResult, predictions: Predictions, record: RunRecord | None) -> dict[str, bytes]:
+    """The contents of a result's files, by their paths in the entry. `predictions` are already storable."""
+    answers = replace(predictions, input=replace(predictions.input, transcripts=None)).encode()
     files = {listed.files.predictions: answers}
     if record:
         files[listed.files.record] = pretty_json(msgspec.structs.replace(record, output_sha256=fingerprint(answers)))

@@ -1,7 +1,6 @@
-"""Where a model runs, and a bf16 twin of it where the hardware multiplies bf16 natively."""
+"""Faster layers: weights packed for oneDNN, and a model's bf16 twin where the hardware multiplies bf16 natively."""
 
 import copy
-import os
 from collections.abc import Callable
 from itertools import product
 from typing import Any
@@ -10,24 +9,11 @@ import torch
 from transformers import AttentionInterface, AttentionMaskInterface
 
 from spokenqa.common.console import note
-from spokenqa.common.errors import InputError, printable, quoted
+from spokenqa.common.errors import printable
 
 _SCORES_AT_ONCE = 12 * 512 * 512
 _MISSING = (RuntimeError, AttributeError, TypeError)
 """What torch raises once one of its private operators has gone or changed."""
-
-
-def open_device(name: str | None) -> Any:
-    """The named device, or the best one. Call it before any model runs, since oneDNN reads its limits only once."""
-    # oneDNN keeps a kernel for every shape that it has seen. Batches come in order of length, so old ones are idle.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
-    os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
-    if name is None and torch.cuda.is_available():
-        name = f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
-    try:
-        return torch.empty(0, device=name or ("mps" if torch.backends.mps.is_available() else "cpu")).device
-    except (RuntimeError, AssertionError, ImportError):
-        raise InputError(f"The device {quoted(name)} is not available here. Try cpu, cuda or mps.") from None
 
 
 def has_bf16(device: Any) -> bool:

@@ -2,20 +2,17 @@
 
 import filecmp
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from spokenqa import benchmarks
-from spokenqa.board import schema
-from spokenqa.board.copies import copy_flags
-from spokenqa.board.entries import Entry, EntryResult, load_entry, slugs
-from spokenqa.board.leaks import leak_faults
-from spokenqa.board.loading import load_entries
-from spokenqa.board.ranking import RankedResult, ranked
-from spokenqa.board.rerun import awaiting, rerun_faults
-from spokenqa.board.review_report import review_report
+from spokenqa.board.checks.copies import copy_flags
+from spokenqa.board.checks.leaks import leak_faults
+from spokenqa.board.checks.ranking import ranked
+from spokenqa.board.checks.rerun import awaiting, rerun_faults
+from spokenqa.board.checks.review import Review
+from spokenqa.board.entries import schema
+from spokenqa.board.entries.stored import StoredEntry, load_entry, slugs
 from spokenqa.common.errors import InputError, first_few
-from spokenqa.results.report import Report, Reported
 from spokenqa.systems.record import another_model, read_record
 
 MAX_FILES = 200
@@ -23,29 +20,12 @@ MAX_RUNS = 8
 """Files that one pull request may change, and model runs that it may start."""
 
 
-@dataclass(repr=False)
-class Review(Reported):
-    faults: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
-    """Not faults, but things that a maintainer should look at."""
-    notes: list[str] = field(default_factory=list)
-    ranks: list[RankedResult] = field(default_factory=list)
-    names: dict[str, str] = field(default_factory=dict)
-    results: list[EntryResult] = field(default_factory=list)
-    to_run: list[EntryResult] = field(default_factory=list)
-    """The results whose models CI would run."""
-    changes_entries: bool = False
-
-    def report(self) -> Report:
-        return review_report(self)
-
-
 def find_faults(folder: Path, chosen: Sequence[str], base: Path | None) -> Review:
     """`base` holds these entries as the default branch has them. Without one there is no pull request to limit."""
     review, changed = Review(), set[str]()
     for slug in chosen:
         present = (folder / slug).exists() or (folder / slug).is_symlink()
-        entry = load_entry(folder, slug) if present else Entry(slug)
+        entry = load_entry(folder, slug) if present else StoredEntry(slug)
         review.faults += [*entry.faults, *_label_faults(entry, folder, base)]
         review.results += entry.results
         if entry.submission:
@@ -91,12 +71,12 @@ def _same_file(one: Path, other: Path) -> bool:
     return plain and filecmp.cmp(one, other, shallow=False)
 
 
-def _identity_faults(entry: Entry) -> Iterator[str]:
+def _identity_faults(entry: StoredEntry) -> Iterator[str]:
     if other := another_model([result.record for result in entry.results]):
         yield f"{entry.slug}/runs: these records are of different models, such as {other}. One entry is one model."
 
 
-def _label_faults(entry: Entry, folder: Path, base: Path | None) -> Iterator[str]:
+def _label_faults(entry: StoredEntry, folder: Path, base: Path | None) -> Iterator[str]:
     """Only CI's own commit may make a result reproduced, and nothing may change it afterwards."""
     slug, kept = entry.slug, set()
     before = schema.read(base / slug / schema.FILE)[0] if base else None
@@ -126,7 +106,7 @@ def add_ranks(review: Review, folder: Path) -> Review:
     """Score what was checked, against the other entries in `folder`."""
     subjects = [result for result in review.results if result.predictions]
     related = {key for subject in subjects for key in subject.same_questions}
-    peers = load_entries(folder, [slug for slug in slugs(folder) if related and slug not in review.names], only=related)
+    peers = [load_entry(folder, slug, only=related) for slug in slugs(folder) if related and slug not in review.names]
     others = [result for entry in peers for result in entry.results if result.predictions]
     review.ranks += ranked(subjects, subjects + others)
     review.flags += copy_flags(subjects, subjects + others)

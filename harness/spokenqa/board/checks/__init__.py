@@ -1,0 +1,1 @@
+"""The check of entries, and the review that it ends in."""

@@ -1,0 +1,1 @@
+"""From stored entries to the files of the site."""

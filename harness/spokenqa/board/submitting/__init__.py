@@ -1,0 +1,1 @@
+"""Making an entry from predictions or from a model."""

@@ -1,0 +1,27 @@
+"""What readers are told of a data set."""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A set of questions. Its benchmarks ask them in different forms, and stand side by side in one table."""
+
+    key: str
+    title: str
+    about: str = ""
+    credit: str = ""
+    citation: str = ""
+    open_text: bool = False
+    """Whether its licence lets a site or a stored entry hold its text."""
+    invented: bool = False
+    caveat: str = ""
+    """What a reader of its scores must know."""
+    secondary: bool = False
+    """Whether the site keeps it behind the others."""
+
+    @property
+    def paper(self) -> str | None:
+        found = re.search(r"eprint\s*=\s*\{([\d.]+)\}", self.citation)
+        return found and f"https://arxiv.org/abs/{found[1]}"
