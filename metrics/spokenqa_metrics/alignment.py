@@ -1,7 +1,8 @@
 """Find the stretch of a transcript that a loose quote refers to. The gold answers play no part."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from itertools import accumulate, islice
 
 from rapidfuzz import fuzz
@@ -16,7 +17,16 @@ _MIN_WORDS = 3  # A shorter quote resembles some part of any long transcript.
 _MAX_WORDS = 1000  # Matching time grows with the square of a quote's length.
 _MAX_PARTS = 20
 _MAX_LEAD = 20  # Words of a sentence that may come before its quote.
-_QUOTED = re.compile(r"""["“«]([^"“”«»]+)["”»]|(?<!\w)['‘](\S.{0,2000}?)['’](?!\w)""")
+_MAX_SINGLY_QUOTED = 2001  # Characters. An apostrophe that is further from the next one opens no quote.
+_QUOTE_OPENS = re.compile(
+    r"""
+      ["“«] (?P<doubly_quoted> [^"“”«»]++ ) ["”»]
+    | (?<!\w) ['‘] (?=\S)
+    """,
+    re.VERBOSE,
+)
+_SINGLE_QUOTE_CLOSES = re.compile(r"['’](?!\w)")
+_LEAD = re.compile(r"^|(?<!\S)\S++\s+")
 _SPEAKER = re.compile(r"^(?:&\s*)?SPEAKER[_ ]\d+:\s*", re.IGNORECASE | re.MULTILINE)
 _INTRODUCES = re.compile(r"(?::|\b(?:said|says|replied|replies|answered|answers),?)\s+$")
 _BREAK = re.compile(r"\n|\[?(?:\.\.\.|…)\]?")
@@ -41,7 +51,10 @@ def _closest(transcript: Transcript, quote: str) -> Span:
     if not _MIN_WORDS <= len(wanted) <= _MAX_WORDS or isinstance(transcript.place((quote,))[0], Offsets):
         return quote
     words, needle = folded_words(transcript.context, transcript.marker), " ".join(wanted)
-    match = fuzz.partial_ratio_alignment(needle, " ".join(words), score_cutoff=MIN_SIMILARITY - 15)
+    haystack = " ".join(words)
+    if len(needle) > 2 * len(haystack):
+        return quote  # No stretch can be similar enough, and the search would be slow.
+    match = fuzz.partial_ratio_alignment(needle, haystack, score_cutoff=MIN_SIMILARITY - 15)
     if match is None:
         return quote
     starts = [0, *accumulate(len(word) + 1 for word in words[:-1])]
@@ -58,23 +71,42 @@ def _closest(transcript: Transcript, quote: str) -> Span:
     return transcript.offsets(range(first, stop)) if similarity(first, stop) >= MIN_SIMILARITY else quote
 
 
+def _quotations(text: str) -> Iterator[str]:
+    """What the text puts in quotation marks. Single ones must close on the same line."""
+    closings = [found.start() for found in _SINGLE_QUOTE_CLOSES.finditer(text)]
+    read_to = 0
+    while opening := _QUOTE_OPENS.search(text, read_to):
+        read_to = opening.end()
+        if opening["doubly_quoted"]:
+            yield opening["doubly_quoted"]
+            continue
+        nearest = bisect_left(closings, read_to + 1)
+        if nearest < len(closings) and closings[nearest] - read_to <= _MAX_SINGLY_QUOTED:
+            quotation = text[read_to : closings[nearest]]
+            if "\n" not in quotation:
+                yield quotation
+                read_to = closings[nearest] + 1
+
+
 def find_quote(context: str, text: str, marker: Marker = MARKER) -> tuple[Offsets | Unplaced, ...]:
     """The spans that a reply quotes: all of it, what it puts in quotation marks, or how its sentence ends."""
     transcript = Transcript(context, marker)
     if Unplaced not in map(type, whole := transcript.place((text,))):
         return whole
     text = _SPEAKER.sub("", text)
-    marked = ["".join(groups) for groups in _QUOTED.findall(text)[:_MAX_PARTS]]
+    marked = islice(_quotations(text), _MAX_PARTS)
     if spans := [span for quote in marked for span in align(context, (quote,), marker) if isinstance(span, Offsets)]:
         return tuple(spans)
     loose = align(context, (re.sub(r"\A[^\n]*:[ \t]*\n", "", text),), marker)
     placed = tuple(span for span in loose if isinstance(span, Offsets))
     misquoted = folded_words(answer_text(context, placed))[:1] == folded_words(text)[:1]
     if not misquoted and not _BREAK.search(text):
-        for lead in islice(re.finditer(r"^|\S+\s+", text), _MAX_LEAD):
+        for lead in islice(_LEAD.finditer(text), _MAX_LEAD):
             rest = text[lead.end() :]
             introduced = not lead[0] or _INTRODUCES.search(lead[0])
-            found = transcript.place((rest,)) if introduced or len(rest.split()) >= _MIN_WORDS else ()
+            found = (
+                transcript.place((rest,)) if introduced or len(rest.split(maxsplit=_MIN_WORDS)) >= _MIN_WORDS else ()
+            )
             if found and isinstance(found[0], Offsets):
                 return found
     return loose
