@@ -1,78 +1,54 @@
-"""What a chat model's reply says, without its reasoning and its dressing. The gold answers play no part."""
+"""The answer in a chat model's reply. The gold answers play no part."""
 
-import json
-import re
-from contextlib import suppress
+from spokenqa_metrics.abstentions import declines
+from spokenqa_metrics.markup import json_field, unquoted, without_tags
+from spokenqa_metrics.statements import stated_answer
+from spokenqa_metrics.thoughts import holds_reasoning
+from spokenqa_metrics.turns import own_turn
+from spokenqa_metrics.words import folded_words
 
-_TAG = r"(?:think|thinking|thought|thoughts|reasoning|seed:think)"
-THOUGHT_OPENS = re.compile(
-    rf"<{_TAG}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|START_THINKING\|>|<\|channel\|?>(?:analysis|thought)"
-    r"|\AHere is my thought process:|\A(?-i:analysis(?=[A-Z]))",
-    re.IGNORECASE,
-)
-THOUGHT_CLOSES = re.compile(
-    rf"</{_TAG}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|END_THINKING\|>|<\|channel\|>final<\|message\|>"
-    r"|<channel\|>|assistantfinal|Here is my response:",
-    re.IGNORECASE,
-)
-
-_CONTROL = re.compile(r"<\|\w{1,40}\|>|</?(?:answer|response|final_answer)>|```\w*\n|```", re.IGNORECASE)
-_TAGGED = re.compile(r"<answer>([^<]*)|\\boxed\{(?:\\text\w*\{)?([^{}]*)", re.IGNORECASE)
-_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2}|`)(?=[^\s*_`])([^\n]{1,2000}?)(?<!\s)\1(?![\w*])")
-_LINE_START = re.compile(r"^[ \t]*(?:#{1,6}|>|[-*•])[ \t]+", re.MULTILINE)
-_LABEL = re.compile(
-    r"(?:^|(?<=[.!?] ))[ \t]*(?:(?:the|my|final|short|correct|exact) ){0,3}(?:answer|response)[ \t]*(?::|：|$| [-–—] )"
-    r"|\Athe (?:\w+ ){0,2}(?:phrase|quote)(?: \w+){0,8} (?:is|was)(?::|(?= [\"“]))"
-    r"|\AA:|\bthe (?:(?:final|short|correct) )?answer(?: to (?:the|this|your) question)? (?:is|was|would be)\b:?",
-    re.IGNORECASE | re.MULTILINE,
-)
-_AFTERTHOUGHT = re.compile(r"\s\(?(?:Explanation|Reasoning|Reason|Evidence|Source|Note|Justification):")
-_IN_QUOTES = re.compile(r"""["“„«]([^"“”„«»]*)["”“»][.,!]?|['‘](.*)['’][.,!]?""", re.DOTALL)
-_SOURCE = r"(?:the |this )?(?:given |provided )?(?:passage|context|text|transcript|meeting|information)"
-_DECLINES = re.compile(
-    r"\W*(?:(?:sorry|i'm sorry|unfortunately|based on [\w ]{1,40}|according to [\w ]{1,40}),? (?:but )?)?(?:"
-    r"(?:(?:the|this) question is |it is |it's |this is )?(?:unanswerable|unanswered|not answerable)\b.*"
-    r"|n/a|(?:there (?:is|was) )?no answer(?: (?:was|is|given|found|provided|in|to)\b.*)?"
-    r"|(?:nobody|no one) (?:answered|answers)\b.*"
-    r"|(?:(?:the|this) (?:question|answer) |it |this )?(?:cannot|can't|can not) be (?:answered|determined|found)\b.*"
-    r"|(?:the|this) question (?:was|is) (?:not|never) answered\b.*"
-    rf"|{_SOURCE} (?:does not|doesn't) (?:say|answer|mention|contain|provide|specify|state|include|give)\b.*"
-    rf"|(?:it is |it's )?not (?:(?:mentioned|stated|specified|provided|given|found) )?in {_SOURCE}"
-    r"|i (?:don't|do not) know(?: the answer)?|i (?:cannot|can't) (?:answer|determine|tell)\b.*"
-    r")\W*",
-    re.IGNORECASE,
-)
-_HEDGE = re.compile(r"(?<!sorry,)(?<!sorry) (?:but|however)\b", re.IGNORECASE)
+_ANSWER_FIELDS = ("finalanswer", "answer", "shortanswer")
 
 
-def holds_reasoning(reply: str) -> bool:
-    return bool(THOUGHT_CLOSES.search(reply) or THOUGHT_OPENS.match(reply.lstrip()))
+def answer_in(reply: str, context: str, *, cut: bool) -> str | None:
+    """The text of a reply's answer: empty for an abstention, and None if the reply ends before its answer.
+
+    `cut` says that the reply stopped at a limit on its length.
+    """
+    turn = own_turn(reply, context)
+    if not turn:
+        if cut or holds_reasoning(reply):
+            return None
+        return ""
+    said = unquoted(turn)
+    # What stands in the context word for word is an answer, however much it looks like a label.
+    text = said
+    if said not in context:
+        text = _undressed(said, context, cut=cut)
+    if not text and cut:
+        if _goes_round(said):
+            return said  # More tokens would bring no answer.
+        return None
+    if declines(text) and not _spoken_in(context, text):
+        return ""
+    return text
 
 
-def after_reasoning(reply: str) -> str:
-    """What follows the last thought. A template may have opened it, and one that never closes leaves nothing."""
-    return THOUGHT_OPENS.split(THOUGHT_CLOSES.split(reply.strip())[-1], maxsplit=1)[0].strip()
+def _undressed(text: str, context: str, *, cut: bool) -> str:
+    text = without_tags(text)
+    field = json_field(text, _ANSWER_FIELDS)
+    if field is not None:
+        text = field
+    return stated_answer(text, context, cut=cut)
 
 
-def undressed(text: str) -> str:
-    """Without tags, Markdown, a label and what precedes it, an explanation that follows, and quotation marks."""
-    if tagged := _TAGGED.findall(text):
-        text = "".join(tagged[-1])
-    text = _CONTROL.sub("", text).strip()
-    with suppress(ValueError, RecursionError, AttributeError, KeyError):
-        text = str({key.lower(): value for key, value in json.loads(text).items()}["answer"] or "")
-    text = _LINE_START.sub("", _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", text)))
-    *before, text = _LABEL.split(text)
-    text = _AFTERTHOUGHT.split(text.strip(), maxsplit=1)[0]
-    return unquoted(text.partition("\n\n")[0] if before else text)
+def _goes_round(text: str) -> bool:
+    """Whether the text repeats the same few words."""
+    words = text.split()
+    return len(words) > 3 * len(set(words))
 
 
-def unquoted(text: str) -> str:
-    inside = _IN_QUOTES.fullmatch(text := text.strip())
-    return (inside[1] or inside[2] or "").strip() if inside else text
-
-
-def declines(text: str) -> bool:
-    """Whether its first sentence says that there is no answer, and it does not go on to give one."""
-    first = re.split(r"(?<=[.!?])\s|\n", text.replace("’", "'"), maxsplit=1)[0]
-    return bool(_DECLINES.fullmatch(first)) and not _HEDGE.search(text)
+def _spoken_in(context: str, text: str) -> bool:
+    """Whether the context holds these words. Someone in a meeting may well have said "I don't know"."""
+    letters = "".join(folded_words(text))
+    return len(letters) > 2 and letters in "".join(folded_words(context))
