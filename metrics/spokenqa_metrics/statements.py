@@ -21,14 +21,14 @@ _SENTENCE_START = r"(?: ^ | (?<=[.!?]\ ) | (?<=。) )"
 
 _INTRODUCTION = re.compile(
     rf"""
-    (?P<label>
+    (?<!\w) (?: (?P<label>
         {_SENTENCE_START} [ \t]*+ (?:(?:the|my|final|short|correct|exact)\ ){{0,3}}
         (?: (?:{ANSWER_WORDS}) [^\S\n]*+ [:：] | (?:answer|response) [ \t]*+ (?: $ | (?<=\ )[-–—]\  ) )
       | \b here(?:'s|’s|\ is)\ (?:the|my|your)\ (?:\w+\ )? answer (?:\ \w+){{0,8}} :
       | \A the\ (?:\w+\ ){{0,2}} (?:phrase|quote) (?:\ \w+){{0,8}} \ (?:is|was) (?: : | (?=\ ["“]) )
       | \A (?:a|assistant): )
     | \b (?:the|my)\ (?:(?:final|short|correct)\ )? answer (?:\ to\ (?:the|this|your)\ question)?
-      \ (?:is|was|would\ be) \b :?
+      \ (?:is|was|would\ be) \b :? )
     """,
     _FLAGS,
 )

@@ -20,7 +20,7 @@ _PROMPT_WORDS = r"""
 """
 _PROMPT_LABEL = re.compile(
     rf"""
-    (?: ^ [ \t#*]*+ | (?<=[.!]\ ) | (?<=。) | (?<=\ ) (?=(?-i:Question|User|Human):) )
+    (?<!\w) (?: ^ [ \t#*]*+ | (?<=[.!]\ ) | (?<=。) | (?<=\ ) (?=(?-i:Question|User|Human):) )
     (?: (?:next|new|another)\ )? (?:{_PROMPT_WORDS}) \ ?\d*+ \** [:：]
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
