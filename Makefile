@@ -4,13 +4,16 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # pip compiles a wheel's modules, and not an editable install's.
 COMPILE := $(BIN)/python -m compileall -q harness leaderboard metrics
 
-.PHONY: demo site test lint bench lock install install-models
+.PHONY: demo site quick test lint bench lock install install-models
 
 demo: install
 	$(BIN)/spokenqa demo -o demo
 
 site: install
 	$(BIN)/spokenqa build -o site
+
+quick: .venv/.quick
+	$(BIN)/pytest -n 2 --quick
 
 test: .venv/.dev
 	$(BIN)/pytest -n 2 --dist loadgroup
@@ -38,12 +41,17 @@ $(BIN)/python:
 	$(COMPILE)
 	@touch $@
 
+.venv/.quick: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) -e '.[quick]'
+	$(COMPILE)
+	@touch $@
+
 .venv/.models: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) -e '.[models]'
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) -e '.[models,evaluate,plot,dev]'
+	$(PIP) -e '.[models,evaluate,plot,quick,dev]'
 	$(COMPILE)
 	@touch $@
 

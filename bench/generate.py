@@ -68,7 +68,7 @@ def card(folder: Path, name: str, copies: int) -> None:
     for seed, condition in enumerate(conditions):
         gold = benchmarks.load(f"{folder / name}.yaml:{condition}")
         answers = {key: (text,) for key, text in quotes(gold, seed).items()}
-        (folder / f"{name}-{condition}.json").write_bytes(Predictions(gold, answers, gold.input).encode())
+        (folder / f"{name}-{condition}.json").write_bytes(Predictions(gold, answers, gold.condition).encode())
 
 
 def main(folder: Path) -> None:
@@ -101,7 +101,7 @@ def main(folder: Path) -> None:
         chance = random.Random(number)
         about = {"name": f"Generated {number}", "authors": "The benchmark", "training_data": "None"}
         for gold in (benchmarks.load(*key) for key in (("meeqa", "dev"), ("meeqa", "test"), ("heysquad-human",))):
-            answers = Predictions(gold, {q.id: guess(q, chance) for q in gold.questions}, gold.benchmark.input)
+            answers = Predictions(gold, {q.id: guess(q, chance) for q in gold.questions}, gold.condition)
             writer = EntryWriter(folder / "board-200", f"entry-{number}", gold, about, overwrite=False)
             writer.write(from_predictions(answers, None))
 

@@ -62,7 +62,7 @@ def meeqa(python: str) -> None:
 import json, spokenqa.benchmarks as b
 questions = b.load("meeqa", "test").questions[::9][:{MEETING_QUESTIONS}]
 open("ids.txt", "w").write("\\n".join(q.id for q in questions))
-open("rows.jsonl", "w").write("\\n".join(json.dumps(q.asked()) for q in questions for _ in q.judges))
+open("rows.jsonl", "w").write("\\n".join(json.dumps(q.item().texts()) for q in questions for _ in q.judges))
 """
     measure(sys.executable, "-c", sample)
     subset = ("--split", "test", "--ids", "ids.txt")

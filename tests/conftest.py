@@ -1,6 +1,7 @@
 import mimetypes
 import os
 import shutil
+import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,6 +16,46 @@ for name in ("GITHUB_TOKEN", "OPENAI_API_KEY"):
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+NEED_MORE_THAN_THE_PLAIN_INSTALL = (
+    "systems/span",
+    "systems/fast",
+    "systems/speech",
+    "systems/chat/test_local_models.py",
+    "training",
+    "leaderboard",
+)
+SLOW_FIXTURES = {"data", "cases", "papers", "browser", "tiny_encoder"}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--quick", action="store_true", help="Only the quick tests that need no torch, browser or network."
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("--quick"):  # A test that needs the network after all then fails on every machine.
+        os.environ.update(HF_HUB_OFFLINE="1", SPOKENQA_DATA=str(Path(__file__).parent))
+
+
+def pytest_runtest_teardown(item):
+    if item.config.getoption("--quick"):
+        assert sys.modules.get("torch") is None, "Mark this test as heavy."
+
+
+def pytest_ignore_collect(collection_path, config):
+    heavy = [Path(__file__).parent / name for name in NEED_MORE_THAN_THE_PLAIN_INSTALL]
+    return (config.getoption("--quick") and collection_path in heavy) or None
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_quick(item):
+        marks = {mark.name for mark in item.iter_markers()}
+        return SLOW_FIXTURES.isdisjoint(item.fixturenames) and "heavy" not in marks
+
+    if config.getoption("--quick"):
+        items[:] = filter(is_quick, items)
 
 
 def unavailable(reason):
@@ -70,12 +111,51 @@ def tiny_encoder(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def bf16_products(monkeypatch):
+    """Span models take their bf16 path, emulated where the processor has none. The list grows with each product."""
+    import torch
+
+    from spokenqa.systems.fast.layers import has_bf16
+
+    products, native, operators = [], has_bf16(torch.device("cpu")), torch.ops.mkldnn
+    reorder, multiply = operators._reorder_linear_weight, operators._linear_pointwise
+
+    def reordered(weight, rows):
+        return reorder(weight, rows) if native or weight.dtype != torch.bfloat16 else weight
+
+    def product(values, weight, bias, *more):
+        if values.dtype == torch.bfloat16:
+            products.append(values.shape)
+            if not native:
+                return torch.nn.functional.linear(
+                    values.float(), weight.float(), bias.float() if bias is not None else None
+                ).bfloat16()
+        return multiply(values, weight, bias, *more)
+
+    monkeypatch.setattr(operators, "_reorder_linear_weight", reordered)
+    monkeypatch.setattr(operators, "_linear_pointwise", product)
+    monkeypatch.setattr("spokenqa.systems.span.runner.has_bf16", lambda device: True)
+    return products
+
+
 @pytest.fixture(scope="session")
-def site(data, tmp_path_factory):
-    from support import ROOT, run
+def entries(tmp_path_factory):
+    """The board's entries that the site's tests name. A new submission does not join them, so it moves no rank here."""
+    from support import ROOT
+
+    folder = tmp_path_factory.mktemp("board") / "submissions"
+    for slug in (ROOT / "tests/leaderboard/entries.txt").read_text().split():
+        shutil.copytree(ROOT / "submissions" / slug, folder / slug)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def site(data, entries, tmp_path_factory):
+    from support import run
 
     folder = tmp_path_factory.mktemp("the site")
-    run("build", "--submissions", ROOT / "submissions", "-o", folder)
+    run("build", "--submissions", entries, "-o", folder)
     return folder
 
 

@@ -1,10 +1,16 @@
 """What several test files share."""
 
+import csv
+import hashlib
+import io
 import json
+import math
 import subprocess
 import sys
 import threading
 import time
+import wave
+from array import array
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -98,6 +104,55 @@ def kill_when(arguments, ready, seconds=120):
 
 def completion(text, **choice):
     return 200, {"choices": [{"index": 0, "message": {"role": "assistant", "content": text}, **choice}]}
+
+
+@contextmanager
+def chat_server(reply):
+    """A chat endpoint that gives `reply(prompt)`, as text or as a whole response. Yields its URL and the prompts."""
+    prompts = []
+
+    def respond(_, body):
+        prompts.append(body["messages"][-1]["content"])
+        answer = reply(prompts[-1])
+        return completion(answer) if isinstance(answer, str) else answer
+
+    with serve(respond) as url:
+        yield url, prompts
+
+
+def sheet(name, rows):
+    """Save dicts as a CSV file."""
+    writer = csv.DictWriter(text := io.StringIO(), list(rows[0]))
+    writer.writeheader()
+    writer.writerows(rows)
+    return save(name, text.getvalue())
+
+
+def doors(count):
+    """Invented questions, each with a passage of its own."""
+    return [
+        {"id": f"q{i}", "question": f"What colour is door {i}?", "context": f"Door {i} is mauve.", "answer": "mauve"}
+        for i in range(count)
+    ]
+
+
+def card_file(name, **fields):
+    return save(name, {"format": 1, "name": Path(name).stem, "task": "passage", **fields})
+
+
+def pinned(path):
+    """A card's entry for a file that lies beside it."""
+    return {"test": {"path": path.name, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}}
+
+
+def tones(folder, ids, pitch=440):
+    """A quarter of a second's tone for each id, in place of its recording."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for key in ids:
+        with wave.open(f"{folder}/{key}.wav", "wb") as clip:
+            clip.setparams((1, 2, 16000, 0, "NONE", ""))
+            clip.writeframes(array("h", (round(8000 * math.sin(math.tau * pitch * i / 16000)) for i in range(4000))))
+    return Path(folder)
 
 
 def journal_has_results(output):

@@ -25,6 +25,7 @@ def _rows(board: Board) -> list[dict[str, Any]]:
             "benchmark": track.benchmark,
             "split": table.split,
             "input": track.input,
+            "track": track.key,
             "closed_book": table.closed_book,
             "protocol": protocol,
             "slug": run.entry.slug,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spokenqa_leaderboard.charts import size, size_class
 from spokenqa_leaderboard.model import Entry, Run, Table, Track
-from spokenqa_leaderboard.reported import Reported, reported_rows
+from spokenqa_leaderboard.reported import ReportedRow, reported_rows
 from spokenqa_metrics.differences import Rank
 from spokenqa_metrics.formatting import between, figure
 from spokenqa_metrics.scorer import CORRECT, Metric
@@ -168,7 +168,7 @@ class _Layout:
             note = "each judge against the others"
             yield Row("Human", cells, note=note, link="method.html#people", reference=True, fixed=True)
 
-    def reported_row(self, row: Reported) -> Row:
+    def reported_row(self, row: ReportedRow) -> Row:
         return Row(
             row.system + " †" * bool(row.footnote),
             {key: _score(value, digits=row.digits) for key, value in row.scores.items()}

@@ -11,6 +11,7 @@ import pytest
 import spokenqa
 from spokenqa import systems
 from spokenqa.systems.record import RunRecord
+from spokenqa.tasks.response import Response
 from support import first_judge, opening_words, refusal, report, run, save
 
 
@@ -64,6 +65,7 @@ def test_an_input_is_never_overwritten():
 
 
 @pytest.mark.parametrize(("benchmark", "metric"), [("sample-meetings", "meeqa"), ("sample-typed", "squad")])
+@pytest.mark.heavy
 def test_evaluate_modules_give_the_same_scores(benchmark, metric):
     import evaluate
 
@@ -77,6 +79,7 @@ def test_evaluate_modules_give_the_same_scores(benchmark, metric):
     assert (found["exact"], found["f1"], found["f1_ci"]) == (expected.exact, expected.f1, expected.f1_ci)
 
 
+@pytest.mark.heavy
 def test_the_squad_module_takes_the_usual_references():
     import evaluate
 
@@ -97,7 +100,7 @@ def test_a_kind_of_system_takes_one_registry_line(monkeypatch):
         record = RunRecord(format=1, system="everything", kind="toy")
 
         def work(self, items):
-            yield {item.id: item.context for item in items}
+            yield {item.id: Response(answer=(item.context,)) for item in items}
 
     monkeypatch.setitem(systems.SYSTEMS, "toy", lambda request, gold: request.system == "everything" and Everything())
     run("run", "sample-typed", "everything", "-o", "p.json")

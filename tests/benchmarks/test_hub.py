@@ -63,6 +63,7 @@ def hub(tmp_path):
         yield hub
 
 
+@pytest.mark.heavy
 def test_the_full_split_needs_the_plain_install_and_none_of_the_audio(hub, tmp_path):
     random, row = np.random.default_rng(0), {"question": "Who?", "transcription": "who", "context": "Nobody."}
     rows = [
@@ -97,6 +98,7 @@ def test_a_run_that_ci_cannot_finish_is_refused_at_once(hub, data, benchmark, ar
         assert "gated or private" in hub(WITHOUT_EXTRAS, "check").stdout
 
 
+@pytest.mark.heavy
 def test_only_one_copy_of_the_weights_is_fetched(hub):
     code = "from spokenqa.systems.model_files import resolve; print(resolve('owner/name').weights)"
     shards = ["model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"]

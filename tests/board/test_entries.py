@@ -221,6 +221,7 @@ def test_copies_are_flagged_and_published_systems_are_not(data, cases):
     assert "looks copied from squad-match-lstm on heysquad-text" in submit("copy", "heysquad-human", disguised)
 
 
+@pytest.mark.heavy
 def test_a_model_entry_is_pinned_sized_and_rerun(monkeypatch):
     run("submit", "mine", "--benchmark", "sample-typed", "--model", DISTILBERT, *ABOUT)
     entry = schema.read(YAML)[0]

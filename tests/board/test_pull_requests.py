@@ -175,6 +175,7 @@ def test_a_file_goes_from_pull_request_to_site_with_one_comment(github):
     assert (github.jobs, github.site()) == ([], {"mine": "submitted", "leader": "submitted"})
 
 
+@pytest.mark.heavy
 def test_a_model_is_run_stored_and_then_cannot_change(github):
     with github.clone():
         run("submit", "model", "--benchmark", "sample-typed", "--model", DISTILBERT, "--no-run", *ABOUT)
@@ -211,6 +212,7 @@ def test_a_model_is_run_stored_and_then_cannot_change(github):
     assert "settings of the reproduced sample-typed.dev cannot change" in github.review(4, passes=False)
 
 
+@pytest.mark.heavy
 def test_a_maintainer_can_start_a_run_and_a_lost_shard_stores_nothing(github):
     with github.clone():
         run("submit", "model", "--benchmark", "sample-typed", "--model", DISTILBERT, *ABOUT)
@@ -267,7 +269,7 @@ def test_a_pull_request_cannot_change_the_gold_that_it_is_scored_on(github):
 
 
 def test_check_applies_the_limits_that_ci_does(github, monkeypatch):
-    monkeypatch.setattr("spokenqa.board.checking.MAX_FILES", 1)
+    monkeypatch.setattr("spokenqa.board.checks.checking.MAX_FILES", 1)
     with github.clone():
         submit("mine", 2)
         assert "may change 1 files of entries, not 2" in run("check", code=2).output

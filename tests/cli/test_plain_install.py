@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from support import ABOUT, SPOKENQA, load
 
 
@@ -17,6 +19,7 @@ def shell(*arguments):
     return done.stdout.decode()
 
 
+@pytest.mark.heavy
 def test_from_a_run_to_a_site():
     shell("run", "sample-meetings", "next-speaker", "-o", "answers.json")
     shell("score", "sample-meetings", "answers.json", "--csv", "all.csv", "--html", "all.html")

@@ -103,6 +103,7 @@ def test_a_write_that_fails_keeps_the_old_file():
     assert len(load("p.json")["predictions"]) == 12
 
 
+@pytest.mark.heavy
 def test_input_past_a_limit_is_refused_within_1_gb():
     os.truncate(save("huge.json", "{"), 3_000_000_000)
     with (

@@ -19,7 +19,8 @@ def flat(key, texts, question="When?", context="at dawn or at dusk"):
 def test_the_hubs_flat_layout_lists_alternatives(data):
     assert report("score", FILES / "gold-flat.json", FILES / "answers.json")["exact"] == 100
     rows = [
-        q.asked() | {"answers": q.hub_layout(sum(q.judges, ()))} for q in benchmarks.load("heysquad-text").questions
+        q.item().texts() | {"answers": q.hub_layout(sum(q.judges, ()))}
+        for q in benchmarks.load("heysquad-text").questions
     ]
     answers = first_judge("heysquad-text")
     assert spokenqa.score(save("flat.json", {"data": rows}), answers).exact == 100

@@ -100,8 +100,8 @@ def test_meeqa_text_is_published_only_on_request(page, site):
     assert not list(Path("site").glob("data/meeqa*/[tq]*"))
 
 
-def test_the_same_inputs_give_the_same_bytes(site):
-    command = [*SPOKENQA, "build", "--submissions", ROOT / "submissions"]
+def test_the_same_inputs_give_the_same_bytes(site, entries):
+    command = [*SPOKENQA, "build", "--submissions", entries]
     subprocess.run(command, check=True, env={**os.environ, "PYTHONHASHSEED": "7"})
     assert load("site/.spokenqa-site.json") == load(site / ".spokenqa-site.json")
 

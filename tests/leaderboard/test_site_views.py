@@ -15,7 +15,7 @@ import spokenqa
 from spokenqa_metrics.differences import paired_difference
 from spokenqa_metrics.formatting import p_value
 from spokenqa_metrics.uncertainty import Groups
-from support import ROOT, load, names, report, run, save, squad_file, visit
+from support import load, names, report, run, save, squad_file, visit
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -113,8 +113,8 @@ def test_old_figures_go_when_new_ones_fail_to_load(browser, site):
         ("heysquad", "heysquad-human", "roberta-base-squad2", "Human"),
     ],
 )
-def test_compare_agrees_with_the_command_and_leads_to_its_questions(page, url, table, benchmark, a, b):
-    command = ("compare", benchmark, a, b.lower(), "--split", "test", "--submissions", ROOT / "submissions")
+def test_compare_agrees_with_the_command_and_leads_to_its_questions(page, url, entries, table, benchmark, a, b):
+    command = ("compare", benchmark, a, b.lower(), "--split", "test", "--submissions", entries)
     pair = report(*command)["pairs"][0]
     page.goto(f"{url}/compare.html?table={table}&a={a}&b={b}")
     expect(status(page)).to_contain_text(f"by {abs(pair['f1']['mean']):.1f} F1")

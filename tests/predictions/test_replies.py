@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 
 import spokenqa
 from spokenqa import benchmarks
-from spokenqa.inputs.completions import Reply
-from spokenqa.predictions.replies import answer_of, answers_of
+from spokenqa.common.failure import Failure
+from spokenqa.conditions.item import Item
+from spokenqa.predictions.replies import answers_of
 from spokenqa.tasks.meeting import MEETING
 from spokenqa.tasks.passage import PASSAGE
+from spokenqa.tasks.response import Response
 from spokenqa_metrics.answers import answer_text
 from spokenqa_metrics.free_text import gives_answer
 from support import ABOUT, FILES, first_judge, load, opening_words, refusal, report, run, save
@@ -49,8 +51,8 @@ MEETING_TEXT = (
 
 
 def said(reply, context="The ferry leaves at dawn.", task=PASSAGE, cut=False):
-    answer = answer_of(Reply(reply, cut), context, task)
-    return answer if answer is None else [answer_text(context, (span,)) for span in answer]
+    answer = task.answer(Item("q", "", context), Response(reply=reply, cut=cut))
+    return None if isinstance(answer, Failure) else [answer_text(context, (span,)) for span in answer]
 
 
 @pytest.mark.parametrize("dressing", [*THOUGHTS, *DRESSINGS, '{{"answer": "{}"}}', "So \\boxed{{{}}}"])
@@ -131,7 +133,8 @@ def test_a_reply_that_ends_in_its_reasoning_is_no_answer():
         None
     ] * 3 + [["at da"]]
     gold = benchmarks.load(FILES / "gold.json")
-    assert list(answers_of({"f1": Reply("Hm.</think>dawn"), "f2": Reply("Hm, figs or", cut=True)}, gold)) == ["f1"]
+    responses = {"f1": Response(reply="Hm.</think>dawn"), "f2": Response(reply="Hm, figs or", cut=True)}
+    assert list(map(list, answers_of(responses, gold))) == [["f1"], ["f2"]]
     assert "1 replies end before their answers" in refusal(
         "score", FILES / "gold.json", save("p.json", load(FILES / "think.json") | {"f1": "<think>Hm"})
     )

@@ -27,6 +27,7 @@ BOARD = ("--submissions", ROOT / "submissions")
 
 
 @pytest.mark.parametrize("seed_deviation", [0, 0.5, 3, 10])
+@pytest.mark.heavy
 def test_three_seeds_keep_the_error_rate(seed_deviation):
     random, covered, different = np.random.default_rng(3), [], []
     group = np.repeat(np.arange(40), random.integers(5, 40, 40))
@@ -60,7 +61,7 @@ def test_seeds_are_one_system(data):
     assert np.ptp(mine["f1_ci"]) > 2 * np.ptp(scores[1].f1_ci)
     same = spokenqa.compare({"mine": scores, "next-speaker": spokenqa.score("meeqa", "next-speaker")})
     assert same.pairs[0].f1.p == found["pairs"][0]["f1"]["p"]
-    assert "one file twice" in refusal("compare", "meeqa", "mine=5.json,5.json", "next-speaker")
+    assert "one run twice" in refusal("compare", "meeqa", "mine=5.json,5.json", "next-speaker")
     assert "gone.json" in refusal("compare", "meeqa", "mine=5.json,gone.json", "next-speaker")
 
 
@@ -108,6 +109,7 @@ def test_no_answer_scores_in_each_form():
     assert "'f2'" in refusal(*plain, "--no-answer-scores", save("few.json", {"f1": 0, "f3": 1}))
 
 
+@pytest.mark.heavy
 def test_a_threshold_needs_no_second_run():
     run("run", "sample-meetings", ROBERTA, "-o", "p.json")
     best = report("score", "sample-meetings", "p.json")
@@ -212,6 +214,7 @@ def test_the_tables_and_citations_compile(data):
 
 
 @pytest.mark.parametrize(("kind", "start"), [("pdf", b"%PDF"), ("svg", b"<?xml"), ("PNG", b"\x89PNG")])
+@pytest.mark.heavy
 def test_a_plot_is_the_same_each_time_and_replaces_only_plots(kind, start):
     command = ("compare", "sample-meetings", "$x^$=no-answer", "next-speaker", "--plot")
     run(*command, f"plot.{kind}")

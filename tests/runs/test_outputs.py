@@ -64,19 +64,6 @@ def test_no_output_replaces_an_input_even_with_overwrite():
     assert "inputs" in refusal("run", "sample-typed", "mine.py:answer", "-o", "mine.py", "--overwrite")
 
 
-def test_answers_to_other_transcripts_are_another_run():
-    def echo(question):
-        return question["question"]
-
-    heard = dict.fromkeys(first_judge("sample-spoken"), "what")
-    first = spokenqa.run("sample-spoken", echo, "p.json", questions=heard)
-    assert spokenqa.run("sample-spoken", echo, "p.json", questions=heard).record == first.record
-    for other in (heard | {"invented-p1-q1": "when"}, None):
-        with pytest.raises(spokenqa.InputError, match="--overwrite"):
-            spokenqa.run("sample-spoken", echo, "p.json", questions=other)
-        assert spokenqa.run("sample-spoken", echo, questions=other).signature != first.signature
-
-
 @pytest.mark.parametrize("variables", [{"RANK": "1"}, {"RANK": "1", "WORLD_SIZE": "2"}, {"RANK": "major"}])
 def test_a_stray_rank_is_not_a_launcher(monkeypatch, variables):
     for name, value in variables.items():

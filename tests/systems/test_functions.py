@@ -77,6 +77,7 @@ def test_what_cannot_be_loaded_is_named():
         spokenqa.run("sample-typed", "no-answer", maxtokens=64)
 
 
+@pytest.mark.heavy
 def test_a_submission_never_names_code():
     save("system.py", "open('ran', 'w')\ndef answer(question): ...")
     assert "not a folder, a Hub id" in refusal(

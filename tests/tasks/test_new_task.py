@@ -9,7 +9,7 @@ import spokenqa
 from spokenqa import benchmarks
 from spokenqa.benchmarks import sample
 from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
-from spokenqa.benchmarks.input import Input
+from spokenqa.conditions.source import Source
 from spokenqa.tasks.question import Question
 from spokenqa.tasks.task import AnswerForm, Scoring, Task
 from spokenqa_leaderboard.dataset import Dataset
@@ -54,7 +54,7 @@ ORDERS = Benchmark(
     dataset=Dataset("orders", "Orders", open_text=True),
     task=LISTS,
     read=lambda split, representation: SplitFile(QUESTIONS, "0" * 8),
-    input=Input(name="transcript"),
+    source=Source(name="transcript"),
 )
 
 

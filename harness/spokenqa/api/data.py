@@ -1,6 +1,7 @@
 """A benchmark's questions: choosing some, and handing them out."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,12 +12,18 @@ from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note, progress
 from spokenqa.common.errors import InputError, quoted, require, unknown
-from spokenqa.common.files import PathLike, write
+from spokenqa.common.failure import Failure
+from spokenqa.common.files import PathLike
+from spokenqa.conditions.item import Item
+from spokenqa.conditions.steps import option_names, steps_in, without_steps
 from spokenqa.inputs.ids import Ids
 from spokenqa.predictions.matching import select
 
 if TYPE_CHECKING:
     import datasets
+
+_SUFFIXES = {b"RIFF": ".wav", b"fLaC": ".flac", b"OggS": ".ogg"}
+"""By the bytes that an audio file starts with."""
 
 
 def find_benchmark(name: PathLike | Benchmark, split: str) -> Benchmark:
@@ -54,7 +61,8 @@ def questions(
 ) -> list[dict[str, str]]:
     """The `id`, `question` and `context` of each question, without answers."""
     return [
-        question.asked() for question in load_gold(benchmark, split, representation, ids=ids, limit=limit).questions
+        question.item().texts()
+        for question in load_gold(benchmark, split, representation, ids=ids, limit=limit).questions
     ]
 
 
@@ -68,37 +76,52 @@ def export(
     limit: int | None = None,
     audio: PathLike | None = None,
     overwrite: bool = False,
+    **options: Any,
 ) -> None:
-    """Write the questions as JSON Lines. With `audio`, their clips go to that folder and stand in for their text."""
+    """Write the questions as JSON Lines. With `audio`, their clips go to that folder and stand in for their text.
+
+    `options` are those of a condition's steps, such as `noise`.
+    """
+    from spokenqa.api.conditions import chosen_condition
     from spokenqa.runs.outputs import Output
 
+    for name in without_steps(options):
+        raise unknown("option", name, option_names())
     file = Output(Path(output), inputs=[benchmark, ids], overwrite=overwrite)
     file.claim()
     gold = load_gold(benchmark, split, representation, ids=ids, limit=limit)
-    rows = [question.asked() for question in gold.questions]
-    if audio:
-        paths = _write_clips(gold, Path(audio), overwrite)
-        rows = [
-            {"id": q.id, "audio": paths[q.id].as_posix(), "context": q.context} for q in gold.questions if q.id in paths
-        ]
+    gold, condition = chosen_condition(gold, steps_in(options), heard=bool(audio))
+    items = gold.items(condition, gold.by_id)
+    rows = [item.texts() for item in items.values()]
+    if condition.form.has_clip:
+        if not audio:
+            raise InputError("These questions are heard. Name a folder for their clips with --audio.")
+        paths = _write_clips(list(items.values()), Path(audio), overwrite)
+        rows = [{"id": key, "audio": paths[key].as_posix(), "context": item.context} for key, item in items.items()]
     file.write(msgspec.json.Encoder().encode_lines(rows))
 
 
-def _write_clips(gold: Gold, folder: Path, overwrite: bool) -> dict[str, Path]:
-    """Byte for byte as they were released."""
+def _write_clips(items: Sequence[Item], folder: Path, overwrite: bool) -> dict[str, Path]:
+    """Write each clip under its question's id. One that no step changes stays byte for byte as it was released."""
+    from spokenqa.conditions.sound import sound_of, with_files
     from spokenqa.runs.outputs import Output
-    from spokenqa.systems.speech.clips import find_clips, suffix_of
 
-    clips, paths = find_clips(gold, None)[1], {}
-    with progress("Writing clips", len(clips.ids)) as advance:
-        for key, source in clips.read(clips.ids):
-            content = source if isinstance(source, bytes) else source.read_bytes()
-            if not content or Path(key).name != key:
-                raise InputError(f"The clip of {quoted(key)} is empty, or its id cannot name a file.")
-            paths[key] = path = folder / f"{key}{suffix_of(content)}"
+    paths = {}
+    with progress("Writing clips", len(items)) as advance:
+        for item, file in with_files(items):
+            content = file if isinstance(file, bytes) else file.read_bytes()
+            if not content or Path(item.id).name != item.id:
+                raise InputError(f"The clip of {quoted(item.id)} is empty, or its id cannot name a file.")
+            if item.clip and item.clip.changes:
+                sound = sound_of(item, content)
+                if isinstance(sound, Failure):
+                    raise InputError(
+                        f"The clip of {quoted(item.id)} is {sound}. Replace it, or leave it out with --ids."
+                    )
+                content = sound.wav()
+            paths[item.id] = path = folder / f"{item.id}{_SUFFIXES.get(content[:4], '.mp3')}"
             if not path.is_file() or path.read_bytes() != content:
-                Output(path, overwrite=overwrite).claim()
-                write(path, content)
+                Output(path, overwrite=overwrite).write(content)
             advance(1)
     return paths
 
@@ -110,7 +133,7 @@ def load_dataset(benchmark: PathLike, split: str = "dev", *, representation: str
 
     gold = load_gold(benchmark, split, representation)
     rows: list[dict[str, Any]] = [
-        {**q.asked(), "group": q.group, **gold.task.answers.reference(q)} for q in gold.questions
+        {**q.item().texts(), "group": q.group, **gold.task.answers.reference(q)} for q in gold.questions
     ]
     return datasets.Dataset.from_list(rows)
 

@@ -8,7 +8,8 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.own import own_benchmark
 from spokenqa.common.errors import InputError, first_few, quoted
 from spokenqa.common.files import cache_folder, fingerprint
-from spokenqa.results.result import Grades, Result
+from spokenqa.results.result import Result
+from spokenqa.results.scored import Grades
 from spokenqa.runs.answering import answer
 from spokenqa.runs.outputs import Output
 from spokenqa.systems.chat.prompting import STOCK_PROMPTS

@@ -3,36 +3,38 @@
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from spokenqa import benchmarks
+from spokenqa.api.conditions import chosen_condition, condition_of_transcripts
 from spokenqa.api.data import find_benchmark, load_gold, narrow
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.benchmarks.input import AUDIO
 from spokenqa.common.console import note
-from spokenqa.common.errors import InputError, first_few
+from spokenqa.common.errors import InputError, first_few, flag
 from spokenqa.common.failure import Failure
-from spokenqa.common.files import PathLike
+from spokenqa.common.files import PathLike, fingerprint
 from spokenqa.common.side_files import SIDE_FILES, made_by_a_run, side_file
+from spokenqa.conditions.source import AUDIO
+from spokenqa.conditions.step import Stage
+from spokenqa.conditions.steps import steps_in, without_steps
 from spokenqa.inputs.ids import Ids
 from spokenqa.inputs.tables import FileOrData
-from spokenqa.predictions.details import joined_details
 from spokenqa.predictions.predictions import encode_table
 from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.results.result import Result
 from spokenqa.runs.answering import answer
-from spokenqa.runs.merging import merge_predictions, merge_transcripts
-from spokenqa.runs.outputs import Output, record_of, saved_details
+from spokenqa.runs.merging import merge_predictions, merge_response_files, merge_transcripts
+from spokenqa.runs.outputs import Output, record_of
+from spokenqa.runs.saved import views
 from spokenqa.runs.shards import Shard, this_process
 from spokenqa.runs.transcribing import Transcription, Transcripts
 from spokenqa.systems import own_representation
 from spokenqa.systems.function import function_name, load_function
 from spokenqa.systems.record import read_record
 from spokenqa.systems.request import Answerer, ModelOptions, Request
-from spokenqa.systems.speech.clips import find_clips
 
 
 def run(
@@ -46,7 +48,6 @@ def run(
     limit: int | None = None,
     shard: str = "1/1",
     input: str | None = None,
-    closed_book: bool = False,
     questions: FileOrData | None = None,
     asr: str | None = None,
     audio: PathLike | None = None,
@@ -57,45 +58,33 @@ def run(
 
     `options` are the command's others, such as `max_tokens`. With an `output`, a stopped run resumes.
     """
-    hears = input == AUDIO and not asr and questions is None
     if input not in (None, AUDIO):
         raise InputError(f"--input takes {AUDIO}. Each other input has a benchmark of its own.")
-    if asr and questions is not None:
-        raise InputError("Give --asr or --questions, not both.")
-    if (options.get("beams") or ((audio or options.get("noise") is not None) and not hears)) and not asr:
-        raise InputError(
-            "--beams needs a recogniser, named with --asr. --audio and --noise need that or --input audio."
-        )
-    request, part = Request.of(function_name(system) if callable(system) else system, **options), Shard.parse(shard)
+    if questions is not None and (asr or audio):
+        raise InputError("--questions holds transcripts already. Leave out --asr and --audio.")
+    if options.get("beams") and not asr:
+        raise InputError("--beams needs a recogniser, named with --asr.")
+    steps, part = steps_in(options), Shard.parse(shard)
+    request = Request.of(function_name(system) if callable(system) else system, **without_steps(options))
     request = replace(request, function=system if callable(system) else load_function(request.system))
     found = find_benchmark(benchmark, split)
     gold = load_gold(found, split, representation or own_representation(request, found), ids=ids, limit=limit)
-    if closed_book:
-        gold.require_closed_book()
-    if questions is not None:
-        gold.require_speech(to_run=True)
-    gold, clips = find_clips(gold, audio, request.speech.noise) if hears else (gold, None)
-    request = replace(request, clips=clips, closed_book=closed_book or gold.input.closed_book)
-    code = request.system.rpartition(":")[0]
-    inputs = [
-        benchmark,
-        ids,
-        questions,
-        request.chat.prompt,
-        request.chat.system_prompt,
-        code,
-        *_files_in(request.system, asr, audio),
-    ]
-    with _or_scratch(output) as path:
-        heard: Transcripts | Transcription | None = (
-            None if questions is None else _own_transcripts(questions, gold, part)
-        )
+    heard: Transcripts | Transcription | None = None
+    if questions is None:
+        gold, condition = chosen_condition(gold, steps, heard=bool(input or asr), audio=audio)
+    else:
+        heard = _own_transcripts(questions, gold, part)
+        condition = condition_of_transcripts(gold, steps, heard.record)
+    code, prompts = request.system.rpartition(":")[0], (request.chat.prompt, request.chat.system_prompt)
+    inputs = [benchmark, ids, questions, code, *prompts, *_files_in(request.system, asr, audio)]
+    with ExitStack() as stack:
+        file = Output(stack.enter_context(_or_scratch(output)), inputs, overwrite, announce=bool(output))
         if asr:
             model = ModelOptions(precision=request.model.precision, device=request.model.device)
-            side = Output(side_file(path, "transcripts"), inputs, overwrite)
-            heard = Transcription(gold, Request(asr, model=model, speech=request.speech), audio, side, part)
-            gold = heard.gold
-        done = answer(gold, request, Output(path, inputs, overwrite, announce=bool(output)), part, heard)
+            beside = Output(side_file(file.path, "transcripts"), inputs, overwrite)
+            stack.enter_context(beside.locked())
+            heard = Transcription(gold, condition, Request(asr, model=model, speech=request.speech), beside, part)
+        done = answer(gold, request, file, condition=condition, shard=part, heard=heard)
     if (usage := done.record.usage) and this_process().number == 1:
         cut = f" {usage.cut_replies:,} replies were cut short." if usage.cut_replies else ""
         note(f"Tokens: {usage.prompt_tokens:,} read and {usage.completion_tokens:,} written.{cut}")
@@ -111,6 +100,7 @@ def run(
 
 
 def _own_transcripts(source: FileOrData, gold: Gold, shard: Shard) -> Transcripts:
+    gold.require_speech(to_run=True)
     texts = read_transcripts(source, gold, required=shard.take(list(gold.by_id)))
     record = record_of(Path(source)) if isinstance(source, str | os.PathLike) else getattr(source, "record", None)
     return Transcripts(texts, record, failures={})
@@ -131,12 +121,15 @@ def transcribe(
 ) -> Transcripts:
     """Turn the spoken questions into a dict of `{question id: transcript}`."""
     whole = benchmarks.load_train(benchmarks.find(benchmark)) if split == "train" else load_gold(benchmark, split)
-    gold, request = narrow(whole, ids=ids, limit=limit), Request.of(recogniser, **options)
+    steps, request = steps_in(options), Request.of(recogniser, **without_steps(options))
+    for step in steps:
+        if step.stage >= Stage.RECOGNISER:
+            raise InputError(f"{flag(next(iter(step.options())))} does not apply to a recogniser. Leave it out.")
+    gold, condition = chosen_condition(narrow(whole, ids=ids, limit=limit), steps, heard=True, audio=audio)
     with _or_scratch(output) as path:
-        file = Output(
-            path, inputs=[benchmark, ids, *_files_in(recogniser, audio)], overwrite=overwrite, announce=bool(output)
-        )
-        heard = Transcription(gold, request, audio, file, Shard.parse(shard)).run()
+        file = Output(path, [benchmark, ids, *_files_in(recogniser, audio)], overwrite, announce=bool(output))
+        with file.locked():
+            heard = Transcription(gold, condition, request, file, Shard.parse(shard)).run()
     _report(output, heard.failures)
     return heard
 
@@ -150,13 +143,19 @@ def merge(
     paths = [path for path in map(Path, shards) if path not in extras]
     if read_record(side_file(paths[0], "run")).kind == "speech":
         transcripts, record = merge_transcripts(paths)
-        content, details = encode_table(transcripts) + b"\n", {}
+        content, side_files = encode_table(transcripts) + b"\n", {}
     else:
         predictions, record = merge_predictions(paths, benchmark)
-        content, details = predictions.encode(), joined_details(list(map(saved_details, paths)), predictions.gold.by_id)
+        content, side_files = predictions.encode(), views(predictions.responses)
+    if responses := merge_response_files(paths, record):
+        side_files["responses"] = responses.encode()
     file = Output(Path(output), inputs=[benchmark, *shards, *extras], overwrite=overwrite, announce=True)
-    file.claim(record)
-    file.write(content, record, details)
+    with file.locked():
+        file.refuse_inputs(with_side_files=True)
+        earlier = record_of(file.path)
+        if not earlier or earlier.output_sha256 != fingerprint(content) or record.differences(earlier):
+            file.claim(with_side_files=True)
+        file.write_run(content, record, side_files)
 
 
 def _files_in(*folders: PathLike | None) -> list[Path]:

@@ -8,15 +8,15 @@ from typing import Any
 
 from spokenqa import benchmarks
 from spokenqa.api.data import find_benchmark, load_gold
-from spokenqa.api.reading import with_side_files, with_threshold
+from spokenqa.api.reading import Reading, RecordedPredictions
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.common.errors import InputError
+from spokenqa.common.errors import InputError, unknown
 from spokenqa.common.files import PathLike
+from spokenqa.conditions.steps import option_names
 from spokenqa.inputs.ids import Ids
 from spokenqa.inputs.sources import STDIN
 from spokenqa.inputs.tables import FileOrData
-from spokenqa.predictions.reading import read_predictions
 from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.results.comparison import Comparison
 from spokenqa.results.result import Result, score_predictions
@@ -36,47 +36,33 @@ def score(
     representation: str | None = None,
     allow_missing: bool = False,
     ids: Ids | None = None,
-    align: bool = False,
-    replies: bool = False,
-    input: str | None = None,
-    closed_book: bool = False,
-    transcripts: FileOrData | None = None,
-    no_answer_scores: FileOrData | None = None,
-    null_threshold: float | None = None,
-    threshold_from: PathLike | None = None,
     similarity: bool = False,
     grader: str | None = None,
     endpoint: str | None = None,
     api_key_env: str | None = None,
     submissions: PathLike = "submissions",
     any_input: bool = False,
+    **options: Any,
 ) -> Result:
     """Score a prediction file, a dict of `{question id: answer}`, a list of records, an entry or a baseline.
 
-    `benchmark` is a name or the path of a gold file. With `any_input`, a file that answers the same questions in
-    another form is read as what it says it is.
+    `benchmark` is a name or the path of a gold file. `options` are the command's others, such as `replies` and
+    `closed_book`. With `any_input`, a file that answers the same questions in another form is read as what it says.
     """
+    reading, others = Reading.take_from(options)
+    for name in others:
+        raise unknown("option", name, [*Reading.__dataclass_fields__, *option_names()])
     with benchmarks.board_of(Path(submissions)):
         found = find_benchmark(benchmark, split)
         if isinstance(predictions, str) and not _is_file(predictions):
             from spokenqa.board.entries.lookup import named_predictions
 
-            read = named_predictions(predictions, Path(submissions), found, split, representation, ids=ids)
+            named = named_predictions(predictions, Path(submissions), found, split, representation, ids=ids)
+            read = RecordedPredictions(*named)
         else:
-            read = read_predictions(
-                predictions,
-                found,
-                split,
-                representation,
-                ids=ids,
-                transcripts=transcripts,
-                any_input=any_input,
-                replies=replies,
-                no_answer_scores=no_answer_scores,
-            )
-    read = with_threshold(with_side_files(read, predictions), null_threshold, threshold_from, protocol)
-    read = read.with_input(input, closed_book)
-    result = score_predictions(read.align() if align else read, protocol, allow_missing=allow_missing)
+            read = reading.read(predictions, found, split, representation, ids=ids, any_input=any_input)
+    result = score_predictions(reading.finish(read, protocol), protocol, allow_missing=allow_missing)
+    result = replace(result, record=read.record)
     if endpoint and not grader:
         raise InputError("--endpoint is where the grader is. Name its model with --grader.")
     if grader:
@@ -132,8 +118,8 @@ def score_each(
     results: dict[str, list[Result]] = {}
     for name, sources in named:
         seeds = [files.get(source) or scored(source) for source in sources]
-        if name in results and results[name][0].input != seeds[0].input:  # One system, under another input.
-            name = f"{name}@{seeds[0].input}"
+        if name in results and results[name][0].condition != seeds[0].condition:  # One system, under another input.
+            name = f"{name}@{seeds[0].condition}"
         results[f"{name} ({len(results) + 1})" if name in results else name] = seeds
     return results
 

@@ -1,28 +1,26 @@
 """Add to the board, check its entries, and build its site."""
 
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from spokenqa import benchmarks
 from spokenqa.api.data import find_benchmark, load_gold
-from spokenqa.api.reading import with_side_files, with_threshold
-from spokenqa.benchmarks.input import AUDIO
+from spokenqa.api.reading import Reading
 from spokenqa.board import git
 from spokenqa.board.checks.checking import add_ranks, find_faults, gold_faults
 from spokenqa.board.checks.rerun import spot_check
 from spokenqa.board.checks.review import Review
 from spokenqa.board.entries.stored import slugs
 from spokenqa.board.submitting import new_results
-from spokenqa.board.submitting.writer import EntryWriter
+from spokenqa.board.submitting.writer import ABOUT, EntryWriter
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, unknown
 from spokenqa.common.files import PathLike
-from spokenqa.inputs.tables import FileOrData
-from spokenqa.predictions.reading import read_predictions
-from spokenqa.runs.outputs import record_of
+from spokenqa.conditions.source import AUDIO
 from spokenqa.systems import own_representation
 from spokenqa.systems.request import Request
 
@@ -52,21 +50,7 @@ def submit(
     representation: str | None = None,
     model: str | None = None,
     no_run: bool = False,
-    name: str | None = None,
-    authors: str | None = None,
-    training_data: str | None = None,
-    description: str | None = None,
-    links: Mapping[str, str] | None = None,
-    trained_on: Sequence[str] = (),
-    tuned_on: Sequence[str] = (),
-    input: str | None = None,
-    closed_book: bool = False,
-    replies: bool = False,
     recogniser: str | None = None,
-    transcripts: FileOrData | None = None,
-    align: bool = False,
-    no_answer_scores: FileOrData | None = None,
-    threshold_from: PathLike | None = None,
     submissions: PathLike = "submissions",
     overwrite: bool = False,
     ask: Callable[[str], str] | None = None,
@@ -74,37 +58,28 @@ def submit(
 ) -> Review:
     """Add a prediction file or a Hub model to an entry. `ask` is called for each needed field that is missing.
 
-    `options` are those of `run`, for a model.
+    `options` are the command's others: those that describe the entry, such as `name`, and either those with which
+    `score` reads a file or those with which `run` runs a model.
     """
     if bool(predictions) == bool(model):
         raise InputError("Give either --predictions or --model.")
-    request, folder = Request.of(model or "", **options), Path(submissions)
-    if model and (input or recogniser or transcripts or closed_book or threshold_from):
-        raise InputError("--model reads the released input, with the passage. For another, submit the file of a run.")
-    found = find_benchmark(benchmark, split)
+    about = {name: options.pop(name, None) for name in ABOUT}
+    reading, run_options = Reading.take_from(options)
+    request = Request.of(model or "", null_threshold=reading.null_threshold, **run_options)
+    found, folder = find_benchmark(benchmark, split), Path(submissions)
     gold = load_gold(found, split, representation or (own_representation(request, found) if model else None))
-    about = {"name": name, "authors": authors, "training_data": training_data, "description": description}
-    fields = {**about, "trained_on": trained_on, "tuned_on": tuned_on, "links": dict(links or {})}
-    entry = EntryWriter(folder, slug, gold, fields, overwrite=overwrite)
+    entry = EntryWriter(folder, slug, gold, about, overwrite=overwrite)
     if predictions:
         request.settings.only("a prediction file", "null_threshold")
-        if request.settings.null_threshold is not None and not tuned_on:
+        if reading.null_threshold is not None and not about["tuned_on"]:
             raise InputError("Say with --tuned-on where the threshold was chosen, or use --threshold-from.")
-        read = read_predictions(
-            predictions,
-            gold.benchmark,
-            gold.split,
-            representation,
-            transcripts=transcripts,
-            replies=replies,
-            no_answer_scores=no_answer_scores,
-        )
-        read = with_threshold(with_side_files(read, predictions), request.settings.null_threshold, threshold_from)
-        read = (read.align() if align else read).with_input(input or (AUDIO if recogniser else None), closed_book)
-        if read.ignored and gold.benchmark.family and read.input.name != "typed":
-            note(f"Warning: {read.ignored:,} other ids suggest that it read typed SQuAD, not this input.")
-        new = new_results.from_predictions(read, record_of(Path(predictions)), recogniser)
+        if recogniser:
+            reading = replace(reading, input=reading.input or AUDIO)
+        read = reading.read(predictions, gold.benchmark, gold.split, representation)
+        new = new_results.from_predictions(reading.finish(read), read.record, recogniser)
     else:
+        if recogniser or reading.input or reading.steps or reading.transcripts or reading.threshold_from:
+            raise InputError("--model reads the released input, with the passage. For another, submit a run's file.")
         entry.complete(ask)
         entry.validated(new_results.listing(gold))
         new = new_results.from_model(gold, request, leave_to_ci=no_run)

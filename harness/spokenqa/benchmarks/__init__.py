@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 
-from spokenqa.benchmarks import heysquad, heysquad_full, meeqa, own, sample
+from spokenqa.benchmarks import heysquad, heysquad_full, meeqa, sample
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.download import data_folder
 from spokenqa.benchmarks.gold import Gold
@@ -119,7 +119,7 @@ def same_family(benchmark: Benchmark) -> list[Benchmark]:
 def load(name: PathLike | Benchmark, split: str = "dev", representation: str | None = None) -> Gold:
     """Load an evaluation split. Registered ones are kept, so scoring many systems reads each once."""
     benchmark = find(name)
-    may_change = benchmark.name.startswith(own.PREFIX) or (benchmark.card and benchmark not in registry().values())
+    may_change = benchmark.is_bare_file or (benchmark.card and benchmark not in registry().values())
     read = _read.__wrapped__ if may_change else _read
     return read(benchmark, benchmark.split(split), benchmark.representation(representation), data_folder())
 

@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spokenqa.benchmarks.hub import HubData
-from spokenqa.benchmarks.input import Input
 from spokenqa.common.errors import InputError, unknown
+from spokenqa.conditions.source import Source
+from spokenqa.conditions.step import Step
 from spokenqa.tasks.question import Question
 from spokenqa.tasks.task import Task
 from spokenqa_leaderboard.dataset import Dataset
+
+OWN_PREFIX = "own-"
 
 
 class SplitFile(NamedTuple):
@@ -25,7 +28,12 @@ class Benchmark:
     task: Task
     read: Callable[[str, str | None], SplitFile]
     """Takes a split and a representation."""
-    input: Input
+    source: Source
+    """What the text of its questions is."""
+    heard: bool = False
+    """Whether systems hear the clips in `audio`, unless they say otherwise."""
+    steps: tuple[Step, ...] = ()
+    """What is done to every question, unless a system says otherwise."""
     splits: Sequence[str] = ("dev",)
     """The evaluation splits, with the headline one last."""
     split_aliases: Mapping[str, str] = field(default_factory=dict)
@@ -46,6 +54,16 @@ class Benchmark:
     """Whether a paper gives the WER of the released transcripts, which is then worked out as the paper did."""
     cosines: Path | None = None
     """What `spokenqa similarity` writes for the released transcripts."""
+
+    @property
+    def is_bare_file(self) -> bool:
+        """Whether it is a user's gold file that no card describes."""
+        return self.name.startswith(OWN_PREFIX)
+
+    @property
+    def can_be_edited(self) -> bool:
+        """Whether its questions are a user's, and so may differ from those that a stored run was asked."""
+        return self.is_bare_file or self.card is not None
 
     def split(self, name: str) -> str:
         name = {"validation": "dev", **self.split_aliases}.get(name.lower(), name.lower())

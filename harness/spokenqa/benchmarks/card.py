@@ -1,5 +1,6 @@
 """A card is a short YAML file that makes benchmarks of someone's files. It is data, and runs no code."""
 
+import filecmp
 import re
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -13,10 +14,12 @@ from msgspec import Meta
 from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import Repository, data_folder
-from spokenqa.benchmarks.input import MEETING_TRANSCRIPT, TYPED, Input
 from spokenqa.common.errors import InputError, blaming, first_few, printable, unknown
 from spokenqa.common.files import file_checksum, fingerprint, read_text
 from spokenqa.common.plain_yaml import PlainLoader
+from spokenqa.conditions.source import MEETING_TRANSCRIPT, TYPED, Source
+from spokenqa.conditions.step import AudioStep, Step
+from spokenqa.conditions.steps import steps_in, without_steps
 from spokenqa.inputs.gold_files import TASKS, Columns, read_gold
 from spokenqa.tasks.task import Task
 from spokenqa_leaderboard.dataset import Dataset
@@ -34,9 +37,10 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Condition(msgspec.Struct, forbid_unknown_fields=True):
-    """One form of the questions: as typed, if it is called that, and otherwise as transcribed."""
+    """One form of the questions, without the options of its steps."""
 
-    files: Annotated[dict[Name, _File | str], Meta(min_length=1)]
+    files: dict[Name, _File | str] = {}
+    """Empty for the typed questions' files."""
     audio: str | None = None
     name: Name | None = None
 
@@ -54,7 +58,7 @@ class _Card(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     publish_text: bool = False
     files: dict[Name, _File | str] = {}
     audio: str | None = None
-    conditions: dict[Name, _Condition] = {}
+    conditions: dict[Name, dict[str, Any]] = {}
     spoken: Literal["question", "passage"] = "question"
     group: Annotated[str, Meta(pattern=r"^[\w -]{1,40}$(?!\n)")] | None = None
     slices: list[str] = []
@@ -78,11 +82,9 @@ def _benchmarks(path: Path, text: str, pinned: bool) -> list[Benchmark]:
         if not re.search(_NAME, str(fields.get("name", ""))):
             raise InputError("not a benchmark card: its name must be up to 40 small letters, digits and dashes.")
         card = msgspec.convert(fields, _Card, strict=False)
+        conditions = _conditions(card)
     except (yaml.YAMLError, msgspec.ValidationError, RecursionError, UnicodeError) as error:
         raise InputError(f"not a benchmark card: {printable(' '.join(str(error).split()), 200)}") from None
-    if bool(card.files) == bool(card.conditions) or (card.audio and card.conditions):
-        raise InputError("give either files and audio, or conditions that each have theirs.")
-    conditions = card.conditions or {"typed": _Condition(card.files, card.audio, name=card.name)}
     first, task = next(iter(conditions.values())), _task(card)
     splits = [split for split in first.files if split != "train"]
     if not splits or any(set(condition.files) - {"train"} != set(splits) for condition in conditions.values()):
@@ -98,24 +100,75 @@ def _benchmarks(path: Path, text: str, pinned: bool) -> list[Benchmark]:
         secondary=card.secondary,
     )
     reader = _Reader(path, card, task, first, pinned)
-    return [
-        Benchmark(
+    typed = conditions.get("typed")
+    found = []
+    for key, condition in conditions.items():
+        steps = steps_in(card.conditions.get(key, {}))
+        heard = _is_heard(key, conditions, steps, path.parent)
+        as_typed = None
+        if key != "typed" and (typed or heard):
+            as_typed = partial(reader.read, typed or condition)
+        benchmark = Benchmark(
             name=condition.name or f"{card.name}-{key}",
             dataset=dataset,
             task=task,
             read=partial(reader.read, condition),
-            input=_input(key, condition, card, task),
+            source=_source(key, card, task),
+            heard=heard,
+            steps=steps,
             splits=splits,
             split_aliases={name: splits[0] for name in ("dev", "test") if name not in splits and len(splits) == 1},
             trainable="train" in condition.files,
-            typed=partial(reader.read, conditions["typed"]) if key != "typed" and "typed" in conditions else None,
+            typed=as_typed,
             family=card.questions_from,
             at_hand=reader.at_hand,
             audio=path.parent / condition.audio if condition.audio else None,
             card=None if path.parent == SHIPPED.resolve() else path,
         )
-        for key, condition in conditions.items()
-    ]
+        found.append(benchmark)
+    return found
+
+
+def _conditions(card: _Card) -> dict[str, _Condition]:
+    """Each condition with its files. The card's own `files` are the condition called typed."""
+    conditions = {}
+    if card.files:
+        conditions["typed"] = _Condition(card.files, card.audio, name=card.name)
+    elif card.audio or not card.conditions:
+        raise InputError("give files, or conditions that each have their files and audio.")
+    for key, fields in card.conditions.items():
+        if key in conditions:
+            raise InputError("its files are the typed questions already. Give them once.")
+        conditions[key] = msgspec.convert(without_steps(fields), _Condition, strict=False)
+    for key, condition in conditions.items():
+        if not condition.files and "typed" in conditions:
+            condition.files = conditions["typed"].files
+            condition.audio = condition.audio or conditions["typed"].audio
+        if not condition.files:
+            raise InputError(f"the condition {key} has no files. Give it some, or give the card's typed questions.")
+    return conditions
+
+
+def _is_heard(key: str, conditions: dict[str, _Condition], steps: tuple[Step, ...], folder: Path) -> bool:
+    """Whether a condition's systems hear the questions. Its text is a transcript only if no other condition has it."""
+    if any(isinstance(step, AudioStep) for step in steps):
+        return True
+    own = conditions[key]
+    if key == "typed" or not own.audio:
+        return False
+    split = next(name for name in own.files if name != "train")
+    others = (other.files[split] for other in conditions.values() if other is not own)
+    return any(_same_contents(folder / _file(own.files[split]).path, folder / _file(other).path) for other in others)
+
+
+def _same_contents(one: Path, other: Path) -> bool:
+    return one == other or (one.is_file() and other.is_file() and filecmp.cmp(one, other, shallow=False))
+
+
+def _file(entry: _File | str) -> _File:
+    if isinstance(entry, str):
+        return _File(entry)
+    return entry
 
 
 def _task(card: _Card) -> Task:
@@ -135,13 +188,16 @@ def _with_marker(card: _Card) -> Task:
     return with_marker(re.compile(f"{re.escape(before)}({name}){re.escape(after)}"))
 
 
-def _input(key: str, condition: _Condition, card: _Card, task: Task) -> Input:
+def _source(key: str, card: _Card, task: Task) -> Source:
+    """What a condition's text is: as typed if the condition is called that, and otherwise a transcript."""
     if not task.questions.can_be_spoken:
-        return MEETING_TRANSCRIPT if key == "typed" else Input(name=f"{key}-transcripts")
+        if key == "typed":
+            return MEETING_TRANSCRIPT
+        return Source(name=f"{key}-transcripts")
     spoken: Literal["question", "context"] = "question" if card.spoken == "question" else "context"
     if key == "typed":
-        return Input(name=TYPED.name, spoken=spoken, speaker="the" if condition.audio else None)
-    return Input(name=f"{key}-transcripts", spoken=spoken, speaker=key)
+        return Source(name=TYPED.name, spoken=spoken)
+    return Source(name=f"{key}-transcripts", spoken=spoken, speaker=key)
 
 
 class _Reader:
@@ -154,7 +210,7 @@ class _Reader:
         return not (self.repository and local) or (local / self.repository.name).is_dir()
 
     def _file(self, condition: _Condition, split: str) -> SplitFile:
-        file = _File(entry) if isinstance(entry := condition.files[split], str) else entry
+        file = _file(condition.files[split])
         if self.repository and (".." in Path(file.path).parts or Path(file.path).is_absolute()):
             raise InputError(f"{self.path}: {printable(file.path)} is not a path inside the repository.")
         path = self.repository.fetch(file.path, file.sha256) if self.repository else self.path.parent / file.path

@@ -2,14 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
-from spokenqa.benchmarks import own
 from spokenqa.benchmarks.benchmark import Benchmark
-from spokenqa.benchmarks.input import Input
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import fingerprint
+from spokenqa.conditions.condition import Condition
+from spokenqa.conditions.folders import folder_recordings
+from spokenqa.conditions.item import Item
+from spokenqa.conditions.source import AUDIO, RELEASED_CLIPS, Source
+from spokenqa.conditions.step import Step
+from spokenqa.conditions.steps.closed_book import ClosedBook
 from spokenqa.tasks.question import Question
 from spokenqa.tasks.task import Task
 from spokenqa_metrics.answers import span_text
@@ -37,7 +43,7 @@ class Gold:
     @property
     def title(self) -> str:
         """A user's own file goes by its file name, since its benchmark's name is a checksum."""
-        return self.benchmark.dataset.title if self.benchmark.name.startswith(own.PREFIX) else str(self)
+        return self.benchmark.dataset.title if self.benchmark.is_bare_file else str(self)
 
     @property
     def task(self) -> Task:
@@ -60,11 +66,53 @@ class Gold:
         everything = (self.whole or self).questions
         return self.task.scoring.judges_abstain or not all(is_answerable(question.judges) for question in everything)
 
+    @property
+    def source(self) -> Source:
+        return self.benchmark.source
+
     @cached_property
-    def input(self) -> Input:
+    def is_closed_book(self) -> bool:
+        """Whether no question comes with a context."""
+        everything = (self.whole or self).questions
+        return bool(self.task.prompts.without_context) and not any(q.context.strip() for q in everything)
+
+    @property
+    def condition(self) -> Condition:
         """What its systems are given, unless they say otherwise."""
-        closed_book = not any(question.context.strip() for question in (self.whole or self).questions)
-        return replace(self.benchmark.input, closed_book=closed_book and bool(self.task.prompts.without_context))
+        source = self.source
+        if self.benchmark.heard:
+            source = self.audio_source()
+        return self.condition_of(source, *self.benchmark.steps)
+
+    def condition_of(self, source: Source, *steps: Step) -> Condition:
+        """The condition with this source and these steps. One that the questions cannot be asked under is refused."""
+        condition = Condition(source).with_steps(*steps)
+        if self.is_closed_book:
+            condition = condition.with_steps(ClosedBook())
+        if condition.closed_book and not self.task.prompts.without_context:
+            raise InputError(f"The answers of {self.title} are parts of its text, so it has no --closed-book.")
+        return condition
+
+    def audio_source(self, clips: str | None = RELEASED_CLIPS) -> Source:
+        """These questions as audio. `clips` is the clips' checksum, and by default they are the benchmark's own."""
+        self.require_speech()
+        own = self._own_clips()
+        if clips == RELEASED_CLIPS:
+            clips = own
+        return replace(self.source, name=AUDIO, clips=clips, other_clips=clips not in (None, own))
+
+    def _own_clips(self) -> str:
+        """The checksum of the clips that a card names, as they are now. Scoring must also work without them."""
+        if isinstance(self.benchmark.audio, Path):
+            with suppress(InputError):
+                recordings = folder_recordings(self.benchmark.audio, (self.whole or self).by_id)
+                if recordings.identities:
+                    return recordings.checksum
+        return RELEASED_CLIPS
+
+    def items(self, condition: Condition, ids: Collection[str]) -> dict[str, Item]:
+        """What a system gets for each of these questions."""
+        return {key: condition.item(self.by_id[key].item()) for key in ids}
 
     @cached_property
     def _typed(self) -> list[Question]:
@@ -79,29 +127,25 @@ class Gold:
     @property
     def said(self) -> list[str] | None:
         """The words that were spoken, which transcripts are measured against. Not every benchmark has them."""
-        known = self.input.spoken and (self.benchmark.typed or not self.input.released_transcripts)
-        return [getattr(question, str(self.input.spoken)) for question in self._typed] if known else None
+        known = self.source.spoken and (self.benchmark.typed or not self.source.is_released_transcript)
+        return [getattr(question, str(self.source.spoken)) for question in self._typed] if known else None
 
     @property
     def released(self) -> list[str]:
         """The spoken part as this benchmark gives it."""
-        return [getattr(question, self.input.spoken or "question") for question in self.questions]
+        return [getattr(question, self.source.spoken or "question") for question in self.questions]
 
     @property
     def subset_tag(self) -> str | None:
         return f"{len(self.questions)}-{fingerprint(sorted(self.by_id))[:8]}" if self.whole else None
 
     def require_speech(self, to_run: bool = False) -> None:
-        if to_run and self.input.spoken == "context":
+        if to_run and self.source.spoken == "context":
             raise InputError(
                 f"In {self.benchmark.name} the passage was spoken. Only spoken questions can be run from audio."
             )
-        if not self.benchmark.input.spoken:
+        if not self.source.spoken:
             raise InputError(f"{self.benchmark.name} has no spoken questions. Use a HeySQuAD benchmark.")
-
-    def require_closed_book(self) -> None:
-        if not self.task.prompts.without_context:
-            raise InputError(f"The answers of {self.benchmark.name} are parts of its text, so it has no --closed-book.")
 
     @cached_property
     def answers_checksum(self) -> str:

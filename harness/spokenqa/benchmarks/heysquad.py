@@ -7,8 +7,8 @@ from pathlib import Path
 from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.download import Repository
 from spokenqa.benchmarks.hub import HUMAN_SPEECH, MACHINE_SPEECH
-from spokenqa.benchmarks.input import HUMAN_TRANSCRIPTS, MACHINE_TRANSCRIPTS, TYPED
 from spokenqa.common.files import file_checksum
+from spokenqa.conditions.source import HUMAN_TRANSCRIPTS, MACHINE_TRANSCRIPTS, TYPED
 from spokenqa.inputs.gold_files import read_gold
 from spokenqa.tasks.passage import PASSAGE
 from spokenqa_leaderboard.dataset import Dataset
@@ -51,7 +51,7 @@ TEXT = Benchmark(
     dataset=DATASET,
     task=PASSAGE,
     read=partial(_read, "original"),
-    input=TYPED,
+    source=TYPED,
     split_aliases={"test": "dev"},
     trainable=True,
     family="squad-dev",
@@ -69,5 +69,5 @@ def _spoken(speaker: str) -> Benchmark:
     )
 
 
-MACHINE = replace(_spoken("machine"), input=MACHINE_TRANSCRIPTS, audio=MACHINE_SPEECH)
-HUMAN = replace(_spoken("human"), input=HUMAN_TRANSCRIPTS, audio=HUMAN_SPEECH)
+MACHINE = replace(_spoken("machine"), source=MACHINE_TRANSCRIPTS, audio=MACHINE_SPEECH)
+HUMAN = replace(_spoken("human"), source=HUMAN_TRANSCRIPTS, audio=HUMAN_SPEECH)

@@ -10,9 +10,9 @@ from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import data_folder
 from spokenqa.benchmarks.hub import HUMAN_SPEECH
-from spokenqa.benchmarks.input import HUMAN_TRANSCRIPTS
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import fingerprint
+from spokenqa.conditions.source import HUMAN_TRANSCRIPTS
 from spokenqa.inputs.gold_files import check_ids
 from spokenqa.tasks.passage import PASSAGE, passage_question
 from spokenqa.tasks.question import Question
@@ -71,7 +71,7 @@ HUMAN_FULL = Benchmark(
     ),
     task=PASSAGE,
     read=partial(_read, False),
-    input=HUMAN_TRANSCRIPTS,
+    source=HUMAN_TRANSCRIPTS,
     split_aliases={"test": "dev"},
     typed=partial(_read, True),
     family=heysquad.TEXT.family,

@@ -3,8 +3,8 @@
 from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import Repository
-from spokenqa.benchmarks.input import MEETING_TRANSCRIPT
 from spokenqa.common.files import file_checksum
+from spokenqa.conditions.source import MEETING_TRANSCRIPT
 from spokenqa.inputs.gold_files import read_gold
 from spokenqa.tasks.meeting import MEETING
 from spokenqa_leaderboard.dataset import Dataset
@@ -58,7 +58,7 @@ MEEQA = Benchmark(
     dataset=DATASET,
     task=MEETING,
     read=_read,
-    input=MEETING_TRANSCRIPT,
+    source=MEETING_TRANSCRIPT,
     splits=("dev", "test"),
     trainable=True,
     representations={

@@ -1,24 +1,28 @@
 """A user's own gold file as a benchmark."""
 
-from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
-from spokenqa.benchmarks.input import Input
+from collections.abc import Sequence
+
+from spokenqa.benchmarks.benchmark import OWN_PREFIX, Benchmark, SplitFile
 from spokenqa.common.files import fingerprint
+from spokenqa.conditions.source import Source
 from spokenqa.tasks.question import Question
 from spokenqa.tasks.task import Task
 from spokenqa_leaderboard.dataset import Dataset
 
-PREFIX = "own-"
+
+def own_name(questions: Sequence[Question]) -> str:
+    """A gold file's name as a benchmark. It comes from the ids and contexts, so moving the file does not change it."""
+    return OWN_PREFIX + fingerprint(sorted((question.id, question.context) for question in questions))[:8]
 
 
 def own_benchmark(title: str, questions: list[Question], task: Task) -> Benchmark:
-    """It is named after its ids and contexts, so predictions still fit it when it is moved or its answers change."""
-    name = PREFIX + fingerprint(sorted((question.id, question.context) for question in questions))[:8]
+    name = own_name(questions)
     file = SplitFile(questions, fingerprint(questions))
     return Benchmark(
         name=name,
         dataset=Dataset(name, title, open_text=True),
         task=task,
         read=lambda split, representation: file,
-        input=Input(name="own", spoken="question" if task.questions.can_be_spoken else None),
+        source=Source(name="own", spoken="question" if task.questions.can_be_spoken else None),
         split_aliases={"test": "dev"},
     )

@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from spokenqa.benchmarks import input as inputs
 from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.common.files import fingerprint
+from spokenqa.conditions import source as sources
 from spokenqa.inputs.gold_files import read_gold
 from spokenqa.tasks.meeting import MEETING
 from spokenqa.tasks.passage import PASSAGE
@@ -40,15 +40,15 @@ MEETINGS = Benchmark(
     dataset=_MEETINGS,
     task=MEETING,
     read=partial(_read, "meetings"),
-    input=inputs.MEETING_TRANSCRIPT,
+    source=sources.MEETING_TRANSCRIPT,
 )
 TYPED = Benchmark(
-    name="sample-typed", dataset=_PASSAGES, task=PASSAGE, read=partial(_read, "typed"), input=inputs.TYPED
+    name="sample-typed", dataset=_PASSAGES, task=PASSAGE, read=partial(_read, "typed"), source=sources.TYPED
 )
 SPOKEN = replace(
     TYPED,
     name="sample-spoken",
     read=partial(_read, "spoken"),
-    input=inputs.HUMAN_TRANSCRIPTS,
+    source=sources.HUMAN_TRANSCRIPTS,
     typed=TYPED.read,
 )

@@ -6,6 +6,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from spokenqa.common.errors import flag
+from spokenqa.conditions.step import Stage
+from spokenqa.conditions.steps import options_of, step_kinds
+
 if TYPE_CHECKING:
     from spokenqa.results.report import Report
 
@@ -27,6 +31,18 @@ def together(*options: Callable[[F], F]) -> Callable[[F], F]:
     return apply
 
 
+def steps(before: Stage | None = None) -> Callable[[F], F]:
+    """A flag for each option of a condition's steps, or only of those that come before a stage."""
+    kinds = [kind for kind in step_kinds() if before is None or kind.stage < before]
+    flags = []
+    for own in (own for kind in kinds for own in options_of(kind)):
+        if own.type is bool:
+            flags.append(click.option(flag(own.name), is_flag=True, help=own.metadata["help"]))
+        else:
+            flags.append(click.option(flag(own.name), **own.metadata))
+    return together(*flags)
+
+
 benchmark = click.argument("benchmark")
 split = click.option("--split", default="dev", help="dev or test.")
 representation = click.option("--representation", help="MeeQA only: k1 (the default), k0, k2 or original.")
@@ -42,7 +58,7 @@ align = click.option("--align", is_flag=True, help="MeeQA: first move loose quot
 transcripts = click.option("--transcripts", type=SOURCE, help="Your own {id: transcript} of the spoken questions.")
 what_was_given = together(
     click.option("--input", metavar="audio", help="The system hears the audio, and not the released transcripts."),
-    click.option("--closed-book", is_flag=True, help="The system is not given the passage."),
+    steps(),
 )
 replies = click.option("--replies", is_flag=True, help="The file holds a chat model's replies. Take the answers out.")
 overwrite = click.option("--overwrite", is_flag=True, help="Replace an output that cost a model's or a person's time.")
@@ -81,7 +97,6 @@ thresholds = together(
 listening = together(
     click.option("--audio", type=FOLDER, help="A folder of <question id>.wav|flac|mp3|ogg.  [default: the Hub's]"),
     click.option("--beams", type=click.IntRange(1, 32), help="1 decodes greedily.  [default: 5]"),
-    click.option("--noise", type=float, metavar="SNR_DB", help="Add seeded white noise to each clip."),
     click.option("--language", default="en", help="What a multilingual Whisper is told."),
 )
 

@@ -104,7 +104,8 @@ def compare(
     NAME=a.json,b.json,c.json gives its seeds.
     """
     from spokenqa.api.scoring import score_each
-    from spokenqa.results.comparison_report import export_comparison
+    from spokenqa.results.comparison_report import comparison_markdown
+    from spokenqa_metrics.formatting import frame_to_csv
 
     comparison = spokenqa.compare(score_each(benchmark, systems, **arguments))
     if errors and style:
@@ -116,8 +117,12 @@ def compare(
         options.print_json(
             comparison.to_dict() | ({"errors": {name: cost.to_dict() for name, cost in costs.items()}} if costs else {})
         )
-    elif style:
-        click.echo(export_comparison(comparison, style, details), nl=False)
+    elif style == "csv":
+        click.echo(frame_to_csv(comparison.to_pandas()), nl=False)
+    elif style == "latex":
+        click.echo(comparison.to_latex(details), nl=False)
+    elif style == "markdown":
+        click.echo(comparison_markdown(comparison), nl=False)
     else:
         options.print_report([*comparison.report(), *(part for cost in costs.values() for part in cost.report())])
 
@@ -126,6 +131,7 @@ def compare(
 @options.benchmark
 @options.together(options.output, options.split, options.representation, options.ids, options.limit, options.overwrite)
 @click.option("--audio", type=options.FOLDER, help="Write the clips to this folder, in place of the questions' text.")
+@options.steps()
 def export(output: Path, **arguments: Any) -> None:
     """Write the questions to answer, as JSON Lines."""
     spokenqa.export(output=output, **arguments)

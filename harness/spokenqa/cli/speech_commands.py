@@ -7,6 +7,7 @@ import click
 
 import spokenqa
 from spokenqa.cli import options
+from spokenqa.conditions.step import Stage
 
 
 @click.command()
@@ -14,6 +15,7 @@ from spokenqa.cli import options
 @click.argument("recogniser")
 @options.together(options.output, options.split, options.limit, options.ids, options.shard, options.overwrite)
 @options.listening
+@options.steps(before=Stage.RECOGNISER)
 @click.option("--batch-size", type=options.COUNT, default=8, help="Clips in a batch.")
 @options.together(options.model, options.requests)
 def transcribe(**arguments: Any) -> None:

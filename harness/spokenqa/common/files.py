@@ -3,8 +3,8 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -39,24 +39,33 @@ def read_text(path: Path, limit: int = MAX_FILE, name: str | None = None) -> str
 
 def write(path: Path, content: str | bytes) -> None:
     """Write beside `path`, and move the file into place once it is whole."""
-    data = content.encode() if isinstance(content, str) else content
+    write_together({path: content})
+
+
+def write_together(contents: Mapping[Path, str | bytes]) -> None:
+    """Write files that belong together. None is moved into place until all are whole, so a full disk changes none."""
+    staged: dict[Path, Path] = {}
     try:
-        if path.is_char_device() or path.is_fifo():  # /dev/stdout and its kind must not be replaced.
-            path.write_bytes(data)
-            return
-        target = path.resolve()  # A link stays a link.
-        target.parent.mkdir(parents=True, exist_ok=True)
-        scratch = target.with_name(f".{target.name[:100]}.{os.getpid()}.tmp")
-        try:
-            with scratch.open("wb") as file:
+        for path, content in contents.items():
+            data = content.encode() if isinstance(content, str) else content
+            if path.is_char_device() or path.is_fifo():  # /dev/stdout and its kind must not be replaced.
+                path.write_bytes(data)
+                continue
+            target = path.resolve()  # A link stays a link.
+            target.parent.mkdir(parents=True, exist_ok=True)
+            staged[path] = target.with_name(f".{target.name[:100]}.{os.getpid()}.{len(staged)}.tmp")
+            with staged[path].open("wb") as file:
                 if target.exists():
-                    shutil.copymode(target, scratch)
+                    shutil.copymode(target, staged[path])
                 file.write(data)
-            scratch.replace(target)
-        finally:
-            scratch.unlink(missing_ok=True)
+        for path, scratch in staged.items():
+            scratch.replace(path.resolve())
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        for scratch in staged.values():
+            with suppress(OSError):
+                scratch.unlink()
 
 
 @contextmanager

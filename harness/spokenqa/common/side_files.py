@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-DETAILS = ("raw", "spans")
+DETAILS = ("responses", "raw", "spans")
+"""What a run keeps beside its answers. These may quote the questions, so they are never published."""
+
 SIDE_FILES = ("run", *DETAILS, "transcripts")
 
 

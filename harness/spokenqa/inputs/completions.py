@@ -1,27 +1,68 @@
-"""A model's reply, and OpenAI's chat completion that holds one."""
+"""Read OpenAI's chat completion, as a server sends it or a log holds it."""
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
-from spokenqa.common.errors import InputError
+import msgspec
+
+from spokenqa.common.errors import InputError, printable
+from spokenqa.common.failure import Failure
+from spokenqa.tasks.response import Response
+
+_TEXT_PARTS = ("text", "output_text")
 
 
-class Reply(NamedTuple):
-    text: str
-    cut: bool = False
-    """Whether it was stopped before the model had ended it."""
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-
-
-def completion_reply(completion: Any) -> Reply:
-    """Content can be text, or a list of parts of which some are thoughts."""
+def completion_response(completion: Any) -> Response:
+    """The first choice's reply. A refusal, a filtered reply and an error are failures, whatever text they come with."""
     try:
+        if completion.get("error"):
+            return Response(failure=_error(completion["error"]))
         choice, usage = completion["choices"][0], completion.get("usage") or {}
-        content = choice["message"].get("content") or ""
-        if isinstance(content, list):
-            content = "".join(part["text"] for part in content if part.get("type", "text") in ("text", "output_text"))
-        read, written = (count if isinstance(count := usage.get(key), int) else 0 for key in Reply._fields[2:])
-        cut = choice.get("finish_reason") == "length"
-        return Reply(content.encode(errors="replace").decode(), cut, prompt_tokens=read, completion_tokens=written)
+        spent = Response(
+            prompt_tokens=_count(usage.get("prompt_tokens")),
+            completion_tokens=_count(usage.get("completion_tokens")),
+        )
+        if failure := _failure(choice):
+            return msgspec.structs.replace(spent, failure=failure)
+        reply = _text(choice["message"]).encode(errors="replace").decode()
+        return msgspec.structs.replace(spent, reply=reply, cut=choice.get("finish_reason") == "length")
     except (LookupError, TypeError, AttributeError):
         raise InputError("this is not a chat completion.") from None
+
+
+def _count(tokens: Any) -> int:
+    """A count of tokens. A log's numbers come as text, and anything else counts as none."""
+    if str(tokens).isdecimal() and len(str(tokens)) < 12:
+        return int(tokens)
+    return 0
+
+
+def _parts(message: Mapping[str, Any]) -> list[Any]:
+    content = message.get("content") or ""
+    if isinstance(content, list):
+        return content
+    return [{"type": "text", "text": content}]
+
+
+def _text(message: Mapping[str, Any]) -> str:
+    """A message's words. Its content can be a list of parts, of which some are thoughts."""
+    return "".join(part["text"] for part in _parts(message) if part.get("type", "text") in _TEXT_PARTS)
+
+
+def _failure(choice: Mapping[str, Any]) -> Failure | None:
+    if choice.get("error") or choice.get("finish_reason") == "error":
+        return _error(choice.get("error"))
+    if choice.get("finish_reason") == "content_filter":
+        return Failure("stopped by the server's content filter", passing=False)
+    message = choice["message"]
+    if message.get("refusal") or any(part.get("type") == "refusal" for part in _parts(message)):
+        return Failure("refused by the model", passing=False)
+    return None
+
+
+def _error(error: Any) -> Failure:
+    if isinstance(error, Mapping):
+        error = error.get("message")
+    if not error:
+        return Failure("the reply ended in an error")
+    return Failure("the reply ended in an error", f"The server said: {printable(str(error), 300)}")

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from spokenqa.common.errors import InputError
-from spokenqa.inputs.completions import Reply, completion_reply
+from spokenqa.inputs.completions import completion_response
+from spokenqa.tasks.response import Response, failed
 
-_NO_REPLY = Reply("", cut=True)
+_NO_REPLY = failed("the request failed")
 """A request that failed has no answer, and is not an abstention."""
 
+_INSPECT_ENDINGS = {"max_tokens": "length", "model_length": "length", "content_filter": "content_filter"}
 
-def log_replies(data: Any) -> list[tuple[Any, Reply]] | None:
+
+def log_replies(data: Any) -> list[tuple[Any, Response]] | None:
     """Each question's id with its reply, or None if this is no such log."""
     records = [data] if isinstance(data, Mapping) else data
     first = records[0] if isinstance(records, list) and records and isinstance(records[0], Mapping) else {}
@@ -30,7 +33,7 @@ def _own_id(fields: Mapping[str, Any]) -> Any:
     return next((fields[name] for name in ("question_id", "id", "qid") if name in fields), None)
 
 
-def _lm_eval(samples: list[Any]) -> Iterator[tuple[Any, Reply]]:
+def _lm_eval(samples: list[Any]) -> Iterator[tuple[Any, Response]]:
     """With several filters each document is logged once for each, and only the raw reply is the same."""
     filtered = len({sample.get("filter") for sample in samples}) == 1
     for sample in samples:
@@ -41,10 +44,10 @@ def _lm_eval(samples: list[Any]) -> Iterator[tuple[Any, Reply]]:
             )
         if not isinstance(text, str):
             raise InputError("it logs likelihoods, not replies. Use a task whose output_type is generate_until.")
-        yield key, Reply(text)
+        yield key, Response(reply=text)
 
 
-def _inspect(samples: list[Any]) -> Iterator[tuple[Any, Reply]]:
+def _inspect(samples: list[Any]) -> Iterator[tuple[Any, Response]]:
     if len({sample["epoch"] for sample in samples}) > 1:
         raise InputError("it holds several epochs, and so several replies to a question. Log one.")
     for sample in samples:
@@ -53,15 +56,31 @@ def _inspect(samples: list[Any]) -> Iterator[tuple[Any, Reply]]:
             raise InputError(
                 "its samples are only numbered. Give each Sample its question's id, or put it in metadata."
             )
-        cut = bool(choices) and choices[0].get("stop_reason") in ("max_tokens", "model_length")
-        reply = completion_reply({"choices": choices})._replace(cut=cut) if choices else _NO_REPLY
-        yield sample["id"] if key is None else key, reply
+        if key is None:
+            key = sample["id"]
+        if not choices or sample.get("error"):
+            yield key, _NO_REPLY
+            continue
+        ending = _INSPECT_ENDINGS.get(choices[0].get("stop_reason"))
+        yield key, completion_response({"choices": [{**choices[0], "finish_reason": ending}]})
 
 
-def _batch_reply(response: Any) -> Reply:
+def _batch_reply(response: Any) -> Response:
     if not response or str(response["status_code"]) != "200":
         return _NO_REPLY
     if "choices" in (body := response["body"]):
-        return completion_reply(body)
+        return completion_response(body)
     parts = [part for item in body["output"] if item["type"] == "message" for part in item["content"]]
-    return completion_reply({"choices": [{"message": {"content": parts}}]})._replace(cut=body["status"] == "incomplete")
+    choice = {"message": {"content": parts}, "finish_reason": _finish_reason(body)}
+    return completion_response({"choices": [choice]})
+
+
+def _finish_reason(body: Mapping[str, Any]) -> str:
+    """How a reply of the Responses API ended, in a chat completion's words."""
+    if body["status"] == "completed":
+        return "stop"
+    if body["status"] != "incomplete":
+        return "error"
+    if (body.get("incomplete_details") or {}).get("reason") == "content_filter":
+        return "content_filter"
+    return "length"

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from spokenqa.common.errors import InputError, blaming, first_few, quoted
-from spokenqa.inputs.completions import Reply
 from spokenqa.inputs.layouts import CLIP_COLUMN, Contents, Row
 from spokenqa.inputs.tables import FileOrData, Wanted, read_table
 from spokenqa.inputs.values import as_id
+from spokenqa.tasks.response import Response
 
 ANSWER_COLUMNS = ("prediction_text", "prediction", "predicted_answer", "predicted", "predictions", "reply")
 HEARD_COLUMNS = ("pred_text", "hypothesis", "hyp", "prediction")
@@ -60,7 +60,7 @@ def _only(row: Row, columns: Sequence[str]) -> str | None:
 def _answer(row: Row) -> Any:
     """A column called answer is gold, unless the question-answering pipeline's score or offsets stand beside it."""
     if column := _only(row, ANSWER_COLUMNS):
-        return Reply(row[column]) if column == "reply" and isinstance(row[column], str) else row[column]
+        return Response(reply=row[column]) if column == "reply" and isinstance(row[column], str) else row[column]
     if "start" in row and "end" in row and ("score" in row or "context" not in row):
         return row.get("answer", "") if row["start"] in (None, "") else row
     if "score" in row and "answer" in row:

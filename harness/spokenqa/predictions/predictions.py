@@ -1,100 +1,93 @@
 """A system's predictions: what every system ends in, the one thing that the scorer takes, and how it is stored."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.benchmarks.input import AUDIO, Input
-from spokenqa.common.errors import InputError, first_few
+from spokenqa.common.errors import InputError, first_few, flag
+from spokenqa.conditions.condition import Condition
+from spokenqa.conditions.source import AUDIO
+from spokenqa.conditions.step import Stage, Step
 from spokenqa.inputs.answer_values import plain_answer
-from spokenqa_metrics.answers import Answer
-
-FORMAT = 1
-
-
-class Candidate(NamedTuple):
-    """What a system would answer if it had to, and how much it would rather not."""
-
-    answer: Answer
-    no_answer: float
-
-
-class Header(msgspec.Struct, omit_defaults=True):
-    """What a file that spokenqa wrote says about itself."""
-
-    format: int
-    benchmark: str
-    split: str
-    representation: str | None
-    input: str
-    clips: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-z]{1,16}$")] | None = None
-    noise: float | None = None
-    closed_book: bool = False
-    replies: bool = False
-    aligned: bool = False
-    subset: list[str] | None = None
-    shard: Annotated[str, msgspec.Meta(pattern=r"^[1-9][0-9]{0,3}/[1-9][0-9]{0,3}$")] | None = None
-    transcripts: dict[str, str] | None = None
+from spokenqa.predictions.header import FORMAT, Header
+from spokenqa.tasks.response import Candidate, Response
+from spokenqa_metrics.answers import Answer, Unplaced
 
 
 @dataclass(frozen=True)
 class Predictions:
     gold: Gold
     answers: Mapping[str, Answer]
-    input: Input
+    condition: Condition
     name: str = "the predictions"
     aligned: bool = False
     replies: bool = False
     """Whether the answers were taken out of a file of replies."""
-    unfinished: int = 0
-    """How many of those ended before their answers."""
     ignored: int = 0
     shard: str | None = None
-    raw: Mapping[str, str] = field(default_factory=dict)
-    """The replies that the answers came from."""
+    responses: Mapping[str, Response] = field(default_factory=dict)
+    """What the answers came from, where that is known."""
     candidates: Mapping[str, Candidate] = field(default_factory=dict)
     threshold: float | None = None
     tuned_on: str | None = None
     """A threshold that was applied afterwards, and the split that it was chosen on."""
-    described: bool = False
-    """Whether the file itself said what it answers."""
+    header: Header | None = None
+    """What the file said that it answers, if spokenqa wrote it."""
 
     @property
     def missing(self) -> list[str]:
-        whole = len(self.answers) == len(self.gold.by_id)
-        return [] if whole else [key for key in self.gold.by_id if key not in self.answers]
+        if len(self.answers) == len(self.gold.by_id):
+            return []
+        return [key for key in self.gold.by_id if key not in self.answers]
 
     def require_complete(self, remedy: str) -> None:
         if self.shard:
             raise InputError(f"{self.name} is shard {self.shard} of a run. Join the shards with: spokenqa merge")
         if missing := self.missing:
-            total = len(self.gold.questions)
-            if self.unfinished:
-                remedy = f"{self.unfinished:,} replies end before their answers, or are failed requests. {remedy}"
+            if unanswered := sum(key in self.responses for key in missing):
+                remedy = f"{unanswered:,} replies end before their answers, or are failed requests. {remedy}"
             raise InputError(
-                f"{self.name}: {len(missing):,} of the {total:,} questions of {self.gold} have no prediction: "
-                f"{first_few(missing)}. {remedy}"
+                f"{self.name}: {len(missing):,} of the {len(self.gold.questions):,} questions of {self.gold} have no "
+                f"prediction: {first_few(missing)}. {remedy}"
             )
 
-    def with_input(self, name: str | None, closed_book: bool = False) -> "Predictions":
-        """A file that does not say what its system was given takes the user's word."""
-        if closed_book and not self.input.closed_book:
-            if self.described:
-                raise InputError(f"{self.name} says that its system was given the passage. Leave out --closed-book.")
-            self.gold.require_closed_book()
-            return replace(self, input=replace(self.input, closed_book=True)).with_input(name)
-        if name in (None, self.input.name):
-            return self
-        if self.described or self.input.transcripts:
-            raise InputError(f"{self.name} says that its input was {self.input.name}, not {name}.")
-        if name != AUDIO:
-            raise InputError(f"--input takes {AUDIO}. Each other input has a benchmark of its own.")
-        self.gold.require_speech()
-        return replace(self, input=self.input.heard())
+    def as_stated(self, source_name: str | None, steps: Sequence[Step] = ()) -> "Predictions":
+        """These predictions under what the user says the system was given. A file that says otherwise is refused."""
+        own = self.condition
+        if any(step.stage < Stage.RECOGNISER for step in steps):
+            source_name = source_name or AUDIO
+        for step in steps:
+            if self.header and step not in own.steps:
+                option = flag(next(iter(step.options())))
+                raise InputError(f"{self.name} says that its input was {own}. Leave out {option}.")
+        if source_name not in (None, own.source.name):
+            if self.header or own.source.is_audio:
+                raise InputError(f"{self.name} says that its input was {own.source.name}, not {source_name}.")
+            if source_name != AUDIO:
+                raise InputError(f"--input takes {AUDIO}. Each other input has a benchmark of its own.")
+        source = own.source
+        if source_name == AUDIO and not source.clips:
+            source = self.gold.audio_source()
+        return replace(self, condition=self.gold.condition_of(source, *own.steps, *steps))
+
+    def with_responses(self, responses: Mapping[str, Response]) -> "Predictions":
+        """These predictions with the responses that they came from. No score changes."""
+        responses = {key: response for key, response in responses.items() if key in self.gold.by_id}
+        answers = dict(self.answers)
+        for key, response in responses.items():
+            # A file stores only how many words an unplaced quote has. Its reply still has the words.
+            if response.reply and Unplaced in map(type, answers.get(key, ())):
+                with_words = self.gold.task.answer(self.gold.by_id[key].item(), response)
+                if isinstance(with_words, tuple) and with_words == answers[key]:
+                    answers[key] = with_words
+        candidates = {key: own.candidate for key, own in responses.items() if own.candidate and key in answers}
+        if self.candidates or len(candidates) < len(answers):
+            candidates = dict(self.candidates)
+        return replace(self, answers=answers, responses=responses, candidates=candidates)
 
     def with_no_answer_scores(self, scores: Mapping[str, float]) -> "Predictions":
         if lacking := [key for key in self.answers if key not in scores]:
@@ -105,7 +98,8 @@ class Predictions:
         self.require_candidates()
         if not math.isfinite(threshold):
             raise InputError("--null-threshold takes a finite number.")
-        answers = {key: answer if score <= threshold else () for key, (answer, score) in self.candidates.items()}
+        answers: dict[str, Answer] = dict.fromkeys(self.candidates, ())
+        answers |= {key: own.answer for key, own in self.candidates.items() if own.no_answer <= threshold}
         return replace(self, answers=answers, threshold=threshold, tuned_on=tuned_on)
 
     def require_candidates(self) -> None:
@@ -123,7 +117,7 @@ class Predictions:
         return replace(self, answers=aligned, aligned=True)
 
     def stored_for(self, target: Gold) -> "Predictions":
-        """As an entry stores them, for the same questions in the target's representation."""
+        """These predictions as an entry stores them, for the same questions in the target's representation."""
         answers = {
             key: target.task.answers.store(answer, self.gold.by_id[key].context, target.by_id[key].context)
             for key, answer in self.answers.items()
@@ -131,28 +125,36 @@ class Predictions:
         }
         return replace(self, gold=target, answers=answers, ignored=0)
 
-    def encode(self) -> bytes:
-        """Our format, with one question to a line so that changes read well in git."""
-        gold, heard = self.gold, self.input.transcripts
+    def encode(self, *, as_read: bool = False) -> bytes:
+        """The file in our format, with one question to a line so that changes read well in git.
+
+        With `as_read`, it vouches for no clips or questions that the file which was read did not name.
+        """
+        gold, condition = self.gold, self.condition
+        clips, with_digests = condition.source.clips, gold.benchmark.can_be_edited
+        if as_read and self.header:
+            clips, with_digests = self.header.clips, self.header.digests is not None
         header = Header(
             format=FORMAT,
             benchmark=gold.benchmark.name,
             split=gold.split,
             representation=gold.representation,
-            input=self.input.name,
-            clips=self.input.clips,
-            noise=self.input.noise,
-            closed_book=self.input.closed_book,
+            input=condition.source.name,
+            clips=clips,
             replies=self.replies,
             aligned=self.aligned,
             subset=list(gold.by_id) if gold.whole else None,
             shard=self.shard,
         )
-        tables = {"predictions": {key: plain_answer(self.answers[key]) for key in gold.by_id if key in self.answers}}
-        if heard is not None:
-            tables["transcripts"] = {key: heard[key] for key in gold.by_id if key in heard}
+        answered = [key for key in gold.by_id if key in self.answers]
+        tables = {"predictions": {key: plain_answer(self.answers[key]) for key in answered}}
+        if (transcripts := condition.transcripts) is not None:
+            tables["transcripts"] = {key: transcripts[key] for key in gold.by_id if key in transcripts}
+        if with_digests:
+            tables["digests"] = {key: gold.by_id[key].item().digest for key in answered}
+        opening = msgspec.json.encode(msgspec.to_builtins(header) | condition.options()).removesuffix(b"}")
         body = b"".join(b',\n"%s":%s' % (name.encode(), encode_table(table)) for name, table in tables.items())
-        return msgspec.json.encode(header)[:-1] + body + b"}\n"
+        return opening + body + b"}\n"
 
 
 def encode_table(table: Mapping[str, Any]) -> bytes:

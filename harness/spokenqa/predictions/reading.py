@@ -9,39 +9,27 @@ from typing import Any
 import msgspec
 
 from spokenqa import benchmarks
-from spokenqa.benchmarks import own
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.benchmarks.input import AUDIO
 from spokenqa.common.errors import InputError, blaming, quoted
 from spokenqa.common.files import PathLike
+from spokenqa.conditions.source import AUDIO, RELEASED_CLIPS
+from spokenqa.conditions.steps import steps_in
+from spokenqa.conditions.transcribed import Transcribed
 from spokenqa.inputs.answer_values import check_size, is_score, parse_answer
-from spokenqa.inputs.completions import Reply
 from spokenqa.inputs.ids import Ids
 from spokenqa.inputs.records import Records, read_answers, read_no_answer_scores
 from spokenqa.inputs.tables import FileOrData
-from spokenqa.inputs.values import Number, clean_text
+from spokenqa.inputs.values import clean_text
+from spokenqa.predictions.header import Header, check_questions, check_split, read_header
 from spokenqa.predictions.matching import match, select
-from spokenqa.predictions.predictions import FORMAT, Header, Predictions
+from spokenqa.predictions.predictions import Predictions
 from spokenqa.predictions.replies import answers_of
 from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.tasks.question import Question
+from spokenqa.tasks.response import Response
 from spokenqa_metrics.answers import Answer, answer_text
-from spokenqa_metrics.replies import holds_reasoning
-
-
-def read_header(records: Records) -> Header | None:
-    """None unless the file is ours. A user's own wrapper may have a format or benchmark key too."""
-    fields, version = records.header, str(records.header.get("format"))
-    if version.isdecimal() and FORMAT < int(version[:9]) < 100:
-        raise InputError(f"{records.name} has format {version}, from a later release. Upgrade spokenqa.")
-    if version != str(FORMAT) or not {"benchmark", "split", "input"} <= fields.keys():
-        return None
-    noise = {"noise": float(fields["noise"])} if isinstance(fields.get("noise"), Number) else {}
-    try:
-        return msgspec.convert({"representation": None, **fields, "format": FORMAT, **noise}, Header)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        raise InputError(f"{records.name}: {error}.") from None
+from spokenqa_metrics.thoughts import holds_reasoning
 
 
 def read_predictions(
@@ -66,54 +54,77 @@ def read_predictions(
                 check_size(value)
     header = read_header(records)
     if header:
-        named = {other.name: other for other in benchmarks.same_dataset(benchmark)} if any_input else {}
-        benchmark = named.get(header.benchmark, benchmark)
-        _check_fit(header, records.name, benchmark, split, representation)
-        representation = header.representation
-        ids = header.subset if ids is None else ids
-        transcripts = header.transcripts if transcripts is None else transcripts
-    gold = select(benchmarks.load(benchmark, split, representation), ids)
-    replies = not header and (replies or _are_replies(records))
-    said: dict[str, Reply] = {}
-    if header and not records.pairs:  # Every request of a run failed, or its shard was empty.
-        answers, ignored, unfinished = dict[str, Answer](), 0, 0
-    elif replies:
-        said, ignored = match(records, gold, _reply)
-        answers = answers_of(said, gold)
-        unfinished = len(said) - len(answers)
+        if any_input:
+            benchmark = {other.name: other for other in benchmarks.same_dataset(benchmark)}.get(
+                header.benchmark, benchmark
+            )
+        check_split(header, records.name, benchmark, split, representation)
+        gold = benchmarks.load(benchmark, split, header.representation or representation)
+        predictions = _from_our_file(records, header, select(gold, header.subset if ids is None else ids))
+        transcripts = transcripts or header.transcripts
     else:
-        answers, ignored = match(
-            records, gold, lambda value, q: parse_answer(value, q.context, gold.task.answers.multi_span)
+        predictions = _from_another_file(
+            records, select(benchmarks.load(benchmark, split, representation), ids), replies
         )
-        unfinished = 0
-        _refuse_scores(records, gold, answers)
-    given = replace(gold.input, closed_book=gold.input.closed_book or bool(header and header.closed_book))
-    if given.closed_book:
-        gold.require_closed_book()
-    if transcripts or (header and header.input == AUDIO):
-        heard = read_transcripts(transcripts, gold, required=answers) if transcripts else None
-        given = replace(given.heard(heard, header.clips), noise=header.noise) if header else given.heard(heard)
-    predictions = Predictions(
-        gold=gold,
-        answers=answers,
-        input=given,
-        name=records.name,
-        aligned=bool(header and header.aligned),
-        replies=header.replies if header else replies,
-        unfinished=unfinished,
-        ignored=ignored,
-        shard=header.shard if header else None,
-        raw={key: reply.text for key, reply in said.items()},
-        described=header is not None,
-    )
-    scores = (
-        Records(records.name, records.no_answer)
-        if no_answer_scores is None
-        else read_no_answer_scores(no_answer_scores)
-    )
+    if transcripts:
+        predictions = _with_transcripts(predictions, transcripts)
+    scores = Records(records.name, records.no_answer)
+    if no_answer_scores is not None:
+        scores = read_no_answer_scores(no_answer_scores)
     if scores.pairs or no_answer_scores is not None:
-        return predictions.with_no_answer_scores(match(scores, gold, _no_answer_score)[0])
+        return predictions.with_no_answer_scores(match(scores, predictions.gold, _no_answer_score)[0])
     return predictions
+
+
+def _from_our_file(records: Records, header: Header, gold: Gold) -> Predictions:
+    check_questions(header, records.name, gold, answered=(key for key, _ in records.pairs))
+    source = gold.source
+    if header.input == AUDIO:
+        # Only transcripts can be of unknown audio. A file that names no clips otherwise means the benchmark's.
+        source = gold.audio_source(header.clips or (None if header.transcripts else RELEASED_CLIPS))
+    with blaming(records.name):
+        condition = gold.condition_of(source, *steps_in(records.header))
+    answers, ignored = dict[str, Answer](), 0
+    if records.pairs:  # It has none if every reply of a run was cut off, or if its shard was empty.
+        answers, ignored = _parsed_answers(records, gold)
+    return Predictions(
+        gold,
+        answers,
+        condition,
+        name=records.name,
+        aligned=header.aligned,
+        replies=header.replies,
+        ignored=ignored,
+        shard=header.shard,
+        header=header,
+    )
+
+
+def _from_another_file(records: Records, gold: Gold, replies: bool) -> Predictions:
+    if replies or _are_replies(records):
+        responses, ignored = match(records, gold, as_response)
+        answers, _ = answers_of(responses, gold)
+        return Predictions(
+            gold, answers, gold.condition, name=records.name, replies=True, ignored=ignored, responses=responses
+        )
+    answers, ignored = _parsed_answers(records, gold)
+    return Predictions(gold, answers, gold.condition, name=records.name, ignored=ignored)
+
+
+def _parsed_answers(records: Records, gold: Gold) -> tuple[dict[str, Answer], int]:
+    multi_span = gold.task.answers.multi_span
+    answers, ignored = match(records, gold, lambda value, question: parse_answer(value, question.context, multi_span))
+    _refuse_scores(records, gold, answers)
+    return answers, ignored
+
+
+def _with_transcripts(predictions: Predictions, transcripts: FileOrData) -> Predictions:
+    """Transcripts show that the system heard audio, and not which."""
+    gold, condition = predictions.gold, predictions.condition
+    heard = read_transcripts(transcripts, gold, required=predictions.answers)
+    if not condition.source.is_audio:
+        condition = replace(condition, source=gold.audio_source(clips=None))
+    return replace(predictions, condition=condition.with_steps(Transcribed(heard)))
 
 
 def _no_answer_score(value: Any, question: Question) -> float:
@@ -125,16 +136,17 @@ def _no_answer_score(value: Any, question: Question) -> float:
 
 def _are_replies(records: Records) -> bool:
     return records.name.endswith(".raw.json") or any(
-        isinstance(v, Reply) or (isinstance(v, str) and holds_reasoning(v)) for _, v in records.pairs
+        isinstance(v, Response) or (isinstance(v, str) and holds_reasoning(v)) for _, v in records.pairs
     )
 
 
-def _reply(value: Any, question: Question) -> Reply:
-    if isinstance(value, Reply):
-        return value._replace(text=clean_text(value.text))
+def as_response(value: Any, question: Question) -> Response:
+    """A value of a file of replies, as the response that it stands for."""
+    if isinstance(value, Response):
+        return msgspec.structs.replace(value, reply=value.reply and clean_text(value.reply))
     if not isinstance(value, str | None):
         raise InputError(f"a reply is text, not {quoted(value)}.")
-    return Reply(clean_text(value or ""))
+    return Response(reply=clean_text(value or ""))
 
 
 def _refuse_scores(records: Records, gold: Gold, answers: Mapping[str, Answer]) -> None:
@@ -151,19 +163,3 @@ def _asks_for_a_number(question: Question, answer: Answer) -> bool:
     text, wanted = (answer_text(question.context, spans) for spans in (answer, sum(question.judges, ())))
     looks_like_a_logit = len(text.partition(".")[2]) > 3
     return f" {text}" in question.context or (any(map(str.isdigit, wanted)) and not looks_like_a_logit)
-
-
-def _check_fit(header: Header, name: str, benchmark: Benchmark, split: str, representation: str | None) -> None:
-    if header.benchmark != benchmark.name:
-        is_own = header.benchmark.startswith(own.PREFIX)
-        answers = "another gold file, with other ids or contexts" if is_own else quoted(header.benchmark)
-        raise InputError(f"{name} answers {answers}, not {benchmark.name}. Score it against that.")
-    if benchmark.split(header.split) != benchmark.split(split):
-        raise InputError(f"{name} answers the {header.split} split, not {split}. Pass --split {header.split}.")
-    its = benchmark.representation(header.representation)
-    if representation is not None and benchmark.representation(representation) != its:
-        raise InputError(f"{name} answers the {its} representation, not {representation}. Leave out --representation.")
-    if header.input != benchmark.input.name and not (header.input == AUDIO and benchmark.input.spoken):
-        raise InputError(
-            f"{name} says that its input was {quoted(header.input)}. {benchmark.name} gives {benchmark.input.name}."
-        )

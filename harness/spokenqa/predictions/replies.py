@@ -1,49 +1,33 @@
-"""From a reply to an answer. Local models, endpoints and files of replies all go through here."""
+"""From the responses of a whole run or file to its answers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.inputs.answer_values import parse_answer
-from spokenqa.inputs.completions import Reply
-from spokenqa.tasks.task import Task
+from spokenqa.common.failure import Failure
+from spokenqa.tasks.response import Response
+from spokenqa.tasks.task import CUT_OFF
 from spokenqa_metrics.answers import Answer
-from spokenqa_metrics.replies import THOUGHT_CLOSES, THOUGHT_OPENS, after_reasoning, declines, undressed, unquoted
-from spokenqa_metrics.words import folded_words
+from spokenqa_metrics.thoughts import THOUGHT_CLOSES, THOUGHT_OPENS
 
 
-def answer_of(reply: Reply, context: str, task: Task) -> Answer | None:
-    """None if the reply ends before its answer. It sees the context, and never the gold."""
-    aloud = after_reasoning(reply.text)
-    said = unquoted(aloud)
-    # What stands in the context word for word is an answer, however much it looks like a label or a refusal.
-    text = said if said in context else undressed(said)
-    if not text and reply.cut and _goes_round(said):
-        text = said  # More tokens would bring no answer.
-    if not text:
-        return None if reply.cut or (reply.text.strip() and not aloud) else ()
-    if not parse_answer(text, context, task.answers.multi_span) or (declines(text) and not _spoken_in(context, text)):
-        return ()
-    return task.answers.quote(context, text)
+def answers_of(responses: Mapping[str, Response], gold: Gold) -> tuple[dict[str, Answer], dict[str, Failure]]:
+    """The answers, and why each other response has none. `responses` must be all that the system gave."""
+    starts_in_a_thought = _template_opens_thoughts(responses.values())
+    answers, failures = {}, {}
+    for key, response in responses.items():
+        found: Answer | Failure
+        if starts_in_a_thought and response.cut and not THOUGHT_CLOSES.search(response.reply or ""):
+            found = CUT_OFF
+        else:
+            found = gold.task.answer(gold.by_id[key].item(), response)
+        if isinstance(found, Failure):
+            failures[key] = found
+        else:
+            answers[key] = found
+    return answers, failures
 
 
-def _goes_round(text: str) -> bool:
-    words = text.split()
-    return len(words) > 3 * len(set(words))
-
-
-def _spoken_in(context: str, text: str) -> bool:
-    """Someone in a meeting may well have said "I don't know"."""
-    letters = "".join(folded_words(text))
-    return len(letters) > 2 and letters in "".join(folded_words(context))
-
-
-def answers_of(replies: Mapping[str, Reply], gold: Gold) -> dict[str, Answer]:
-    """Replies that end before their answers are left out."""
-    # Where the chat template opens the thought, only its end shows. A cut reply with no such end is all thought.
-    opened = any(THOUGHT_CLOSES.search(text) and not THOUGHT_OPENS.search(text) for text, *_ in replies.values())
-    answers = {
-        key: answer_of(reply, gold.by_id[key].context, gold.task)
-        for key, reply in replies.items()
-        if not (opened and reply.cut and not THOUGHT_CLOSES.search(reply.text))
-    }
-    return {key: answer for key, answer in answers.items() if answer is not None}
+def _template_opens_thoughts(responses: Iterable[Response]) -> bool:
+    """Whether some reply ends a thought that it never began. A cut reply with no such end is then all thought."""
+    replies = (response.reply for response in responses if response.reply)
+    return any(THOUGHT_CLOSES.search(reply) and not THOUGHT_OPENS.search(reply) for reply in replies)

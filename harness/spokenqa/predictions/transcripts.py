@@ -23,7 +23,7 @@ def read_transcripts(
 ) -> dict[str, str]:
     """`required` are the ids that must have a transcript: by default, all."""
     gold.require_speech()
-    records = read_heard(source, gold.input.spoken or "question", name)
+    records = read_heard(source, gold.source.spoken or "question", name)
     heard = match(records, gold, _transcript)[0]
     if missing := [key for key in (gold.by_id if required is None else required) if key not in heard]:
         raise InputError(

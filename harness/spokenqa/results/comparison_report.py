@@ -1,14 +1,11 @@
 """The report of `spokenqa compare`, for the terminal or to paste elsewhere."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from spokenqa.results.paired import PairedSystems
 from spokenqa.results.report import Grid, Report, score_cells, score_columns, withheld_notes
 from spokenqa_metrics.differences import Difference
-from spokenqa_metrics.formatting import code, figure, frame_to_csv, p_value, to_latex, to_markdown, with_interval
-
-if TYPE_CHECKING:
-    from spokenqa.results.comparison import Comparison
+from spokenqa_metrics.formatting import code, figure, p_value, to_latex, to_markdown, with_interval
 
 _SLICES = 5
 _MAX_PAIRS_SLICED = 6
@@ -18,14 +15,14 @@ def signed_gap(difference: Difference) -> str:
     return with_interval(difference.mean, difference.ci, signed=True)
 
 
-def _tables(comparison: "Comparison", text: Callable[[str], str]) -> list[Grid]:
+def _tables(comparison: PairedSystems, text: Callable[[str], str]) -> list[Grid]:
     """`text` makes a user's name safe."""
     systems, pairs, seeded = [], [], _has_seeds(comparison)
     for name, rank in sorted(comparison.ranks.items(), key=lambda item: item[1].place):
         scores = comparison.scores[name]
         row = [
             text(name),
-            str(comparison.results[name].input),
+            str(comparison.results[name].condition),
             f"{rank.place} ({rank.range})",
             *score_cells(scores.parts["All"]),
         ]
@@ -59,19 +56,19 @@ def _tables(comparison: "Comparison", text: Callable[[str], str]) -> list[Grid]:
     return tables
 
 
-def _has_seeds(comparison: "Comparison") -> bool:
+def _has_seeds(comparison: PairedSystems) -> bool:
     return any(scores.seeds for scores in comparison.scores.values())
 
 
-def signatures(comparison: "Comparison") -> list[str]:
+def signatures(comparison: PairedSystems) -> list[str]:
     return list(dict.fromkeys(seed.signature for seeds in comparison.seeds.values() for seed in seeds))
 
 
-def comparison_report(comparison: "Comparison") -> Report:
+def comparison_report(comparison: PairedSystems) -> Report:
     return [*_tables(comparison, str), "", *_notes(comparison), *signatures(comparison)]
 
 
-def _notes(comparison: "Comparison") -> list[str]:
+def _notes(comparison: PairedSystems) -> list[str]:
     groups, pair = comparison.groups, comparison.pairs[0]
     withheld = withheld_notes(
         "A p-value, with its interval,", (gap.withheld for gap in (pair.main, *pair.slices.values()))
@@ -93,21 +90,12 @@ def _notes(comparison: "Comparison") -> list[str]:
     ]
 
 
-def latex_details(comparison: "Comparison") -> str:
+def latex_details(comparison: PairedSystems) -> str:
     tables = [to_latex(table.header, table.rows) for table in _tables(comparison, str)]
     return "".join(f"\n{table}" for table in tables) + "".join(f"% {line}\n" for line in _notes(comparison))
 
 
-def export_comparison(comparison: "Comparison", style: str, details: bool) -> str:
-    if style == "csv":
-        return frame_to_csv(comparison.to_pandas())
-    if style == "latex":
-        return comparison.to_latex(details)
+def comparison_markdown(comparison: PairedSystems) -> str:
     tables = [to_markdown(table.header, table.rows) for table in _tables(comparison, code)]
-    return "\n".join(
-        [
-            *tables,
-            " ".join(_notes(comparison)) + "\n",
-            *(code(signature) + "\n" for signature in signatures(comparison)),
-        ]
-    )
+    signed = [code(signature) + "\n" for signature in signatures(comparison)]
+    return "\n".join([*tables, " ".join(_notes(comparison)) + "\n", *signed])

@@ -8,7 +8,7 @@ import numpy as np
 
 from spokenqa.common.errors import printable
 from spokenqa.results.report import Grid, Report, Reported
-from spokenqa.results.result import Result
+from spokenqa.results.scored import Scored
 from spokenqa_metrics.error_costs import error_costs
 from spokenqa_metrics.formatting import with_interval
 from spokenqa_metrics.scorer import Metric
@@ -19,7 +19,7 @@ _EXAMPLES = 2
 class ErrorCosts(Reported):
     """`kinds` has each kind's `questions` and `lost`. `examples` has the questions on which it cost the most."""
 
-    def __init__(self, title: str, typed: Sequence[Result], spoken: Sequence[Result], metric: Metric) -> None:
+    def __init__(self, title: str, typed: Sequence[Scored], spoken: Sequence[Scored], metric: Metric) -> None:
         first, gold = spoken[0], spoken[0].gold
         assert first.error_kinds and gold.said
         ours, theirs = (np.array([seed.scores.values[metric] for seed in seeds]) for seeds in (typed, spoken))

@@ -3,16 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from spokenqa.results.comparison_report import signatures
+from spokenqa.results.paired import PairedSystems
 from spokenqa_metrics.formatting import booktabs, figure, latex, latex_header
 from spokenqa_metrics.scorer import CORRECT, Metric
 from spokenqa_metrics.scores import Estimate
 from spokenqa_metrics.uncertainty import LEVEL
-
-if TYPE_CHECKING:
-    from spokenqa.results.comparison import Comparison
 
 
 @dataclass(frozen=True)
@@ -36,10 +33,10 @@ class PaperColumn:
         return self.title[0].upper() + self.title[1:].replace("-transcripts", " speech")
 
 
-def rows_and_columns(comparison: "Comparison") -> tuple[dict[str, bool], list[PaperColumn]]:
+def rows_and_columns(comparison: PairedSystems) -> tuple[dict[str, bool], list[PaperColumn]]:
     """Each row's name and whether it is the human one. `name@input` shares its row with `name`."""
     results, masks = comparison.results, next(iter(comparison.scores.values())).part_masks
-    inputs = {name: str(result.input) for name, result in results.items() if result.predictions}
+    inputs = {name: str(result.condition) for name, result in results.items() if result.predictions}
     row_of = {name: name for name in results}
     if len(set(inputs.values())) > 1:
         short = {name: name.rpartition("@")[0] or name for name in results}
@@ -65,7 +62,7 @@ def rows_and_columns(comparison: "Comparison") -> tuple[dict[str, bool], list[Pa
     return {row_of[name]: name not in inputs for name in results}, columns
 
 
-def _cells(comparison: "Comparison", names: list[str], part: str, metric: Metric) -> Iterator[tuple[str, MarkedScore]]:
+def _cells(comparison: PairedSystems, names: list[str], part: str, metric: Metric) -> Iterator[tuple[str, MarkedScore]]:
     """The human row is a reference, and is never the best."""
     scores = {name: comparison.scores[name] for name in names if comparison.scores[name].parts[part].total}
     mask = next(iter(scores.values())).part_masks[part]
@@ -96,7 +93,7 @@ def _header(columns: list[PaperColumn]) -> list[str]:
     return latex_header([("", 1), *headings.items()], ["System", *(column.metric.label for column in columns)])
 
 
-def _caption(comparison: "Comparison") -> str:
+def _caption(comparison: PairedSystems) -> str:
     gold, groups = next(iter(comparison.results.values())).gold, comparison.groups
     lines = [
         latex(f"{gold.benchmark.dataset.title}, {gold.split}. The best system is in bold."),
@@ -111,7 +108,7 @@ def _caption(comparison: "Comparison") -> str:
     return "\n".join(lines)
 
 
-def paper_table(comparison: "Comparison") -> str:
+def paper_table(comparison: PairedSystems) -> str:
     rows, columns = rows_and_columns(comparison)
     systems, people = (
         [

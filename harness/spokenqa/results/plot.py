@@ -2,15 +2,12 @@
 
 import io
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from spokenqa.common.errors import InputError, require
 from spokenqa.results.comparison_report import signatures
+from spokenqa.results.paired import PairedSystems
 from spokenqa.results.paper_table import rows_and_columns
 from spokenqa.runs.outputs import PLOT_CREATOR, Output
-
-if TYPE_CHECKING:
-    from spokenqa.results.comparison import Comparison
 
 _METADATA: dict[str, dict[str, str | None]] = {
     "pdf": {"Creator": PLOT_CREATOR, "CreationDate": None},
@@ -27,7 +24,7 @@ _STYLE = {
 }
 
 
-def draw(comparison: "Comparison", path: Path) -> None:
+def draw(comparison: PairedSystems, path: Path) -> None:
     if (kind := path.suffix.lower().removeprefix(".")) not in _METADATA:
         raise InputError(f"A plot is a .pdf, .svg or .png file, and {path} is none of those.")
     require("plot", "matplotlib")

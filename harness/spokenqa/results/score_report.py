@@ -1,16 +1,13 @@
 """The report of `spokenqa score`."""
 
 import textwrap
-from typing import TYPE_CHECKING
 
 from spokenqa.results.report import Grid, Headline, Report, score_cells, score_columns, withheld_notes
+from spokenqa.results.scored import Scored
 from spokenqa_metrics.formatting import with_interval
 
-if TYPE_CHECKING:
-    from spokenqa.results.result import Result
 
-
-def score_report(result: "Result", slices: bool) -> Report:
+def score_report(result: Scored, slices: bool) -> Report:
     gold, scores = result.gold, result.scores
     overall, columns = scores.parts["All"].estimates, score_columns(scores.values)
     report: Report = [
@@ -51,19 +48,19 @@ def score_report(result: "Result", slices: bool) -> Report:
     return [*report, *textwrap.wrap(gold.benchmark.dataset.caveat, 110), result.signature]
 
 
-def _title(result: "Result") -> str:
+def _title(result: Scored) -> str:
     gold = result.gold
     about = [
         gold.title,
         gold.representation and f"representation {gold.representation}",
-        result.input.spoken and f"input {result.input}",
+        gold.source.spoken and f"input {result.condition}",
         gold.whole and f"a subset of {len(gold.questions):,} of {len(gold.whole.questions):,} questions",
         gold.benchmark.dataset.invented and "an invented sample",
     ]
     return f"{result.predictions.name if result.predictions else 'Human'} on {', '.join(map(str, filter(None, about)))}"
 
 
-def _part_rows(result: "Result") -> list[list[str]]:
+def _part_rows(result: Scored) -> list[list[str]]:
     gold, rows = result.gold, []
     # SQuAD 2.0 has no second opinion on unanswerable questions, so a human score would cover only the rest.
     with_human = result.predictions and (gold.task.scoring.judges_abstain or not gold.has_unanswerable)

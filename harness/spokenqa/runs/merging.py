@@ -11,12 +11,16 @@ from spokenqa import benchmarks
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import PathLike, file_checksum
 from spokenqa.common.side_files import side_file
+from spokenqa.conditions.transcribed import Transcribed
 from spokenqa.inputs.records import read_answers
+from spokenqa.predictions.header import read_header
 from spokenqa.predictions.predictions import Predictions
-from spokenqa.predictions.reading import read_header, read_predictions
+from spokenqa.predictions.reading import read_predictions
+from spokenqa.runs.saved import ResponseFile, read_response_file, saved_responses
 from spokenqa.runs.shards import Shard
 from spokenqa.runs.transcribing import saved_transcripts
 from spokenqa.systems.record import RunRecord, Usage, read_record
+from spokenqa.tasks.response import Response
 
 
 def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
@@ -28,7 +32,7 @@ def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
             raise InputError(f"{path} is not a shard. Make shards with --shard I/N.")
         if record.output_sha256 != file_checksum(path):
             raise InputError(f"{path} is not the file that its run record describes. Run that shard again.")
-        if record.identity() != records[0].identity() or _given(record) != _given(records[0]):
+        if record.identity() != records[0].identity() or record.given() != records[0].given():
             raise InputError(f"{path} and {paths[0]} come from different models, settings or questions.")
         shards.append(Shard.parse(record.shard))
     if sorted(shards) != [Shard(i + 1, shards[0].of) for i in range(shards[0].of)]:
@@ -42,11 +46,6 @@ def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
         redone = sum((record.close_calls or {}).get("redone", 0) for record in records)
         merged.close_calls = {**merged.close_calls, "redone": redone}
     return shards, merged
-
-
-def _given(record: RunRecord) -> object:
-    recogniser = record.recogniser
-    return record.inputs, record.audio, recogniser and (recogniser.identity(), recogniser.audio)
 
 
 def merge_predictions(paths: Sequence[Path], benchmark: PathLike | None = None) -> tuple[Predictions, RunRecord]:
@@ -63,10 +62,26 @@ def merge_predictions(paths: Sequence[Path], benchmark: PathLike | None = None) 
                 f"{part.name} does not hold the ids of shard {shard}: {first_few(sorted(wrong))}. Run it again."
             )
     answers = {key: answer for part in parts for key, answer in part.answers.items()}
-    heard = {key: text for part in parts for key, text in (part.input.transcripts or {}).items()}
-    return replace(
-        parts[0], answers=answers, input=replace(parts[0].input, transcripts=heard or None), shard=None
-    ), record
+    condition = parts[0].condition
+    if heard := {key: text for part in parts for key, text in (part.condition.transcripts or {}).items()}:
+        condition = condition.with_steps(Transcribed(heard))
+    responses: dict[str, Response] = {}
+    for path, part in zip(paths, parts, strict=True):
+        responses |= saved_responses(path, record, part)
+    in_order = {key: responses[key] for key in parts[0].gold.by_id if key in responses}
+    return replace(parts[0], answers=answers, condition=condition, responses=in_order, shard=None), record
+
+
+def merge_response_files(paths: Sequence[Path], record: RunRecord) -> ResponseFile | None:
+    """The shards' files of responses as one, or None unless each shard has its own."""
+    files = [file for path in paths if (file := read_response_file(path, record))]
+    if len(files) < len(paths):
+        return None
+    return msgspec.structs.replace(
+        files[0],
+        current=[saved for file in files for saved in file.current],
+        superseded=[saved for file in files for saved in file.superseded],
+    )
 
 
 def merge_transcripts(paths: Sequence[Path]) -> tuple[dict[str, str], RunRecord]:

@@ -2,21 +2,19 @@
 
 import os
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
-from spokenqa.common.files import MAX_FILE, file_checksum, fingerprint, pretty_json, read_text, write
+from spokenqa.common.files import MAX_FILE, exclusive, file_checksum, fingerprint, pretty_json, write_together
 from spokenqa.common.side_files import DETAILS, side_file
-from spokenqa.predictions.details import Details
-from spokenqa.runs.shards import Shard
+from spokenqa.runs.shards import this_process
 from spokenqa.systems.record import RunRecord, read_record
 
 PLOT_CREATOR = "spokenqa compare"
@@ -46,20 +44,9 @@ def record_of(output: Path) -> RunRecord | None:
     return record if record and output.is_file() and record.output_sha256 == file_checksum(output) else None
 
 
-def saved_details(output: Path) -> Details:
-    details = {}
-    for kind, path in ((kind, side_file(output, kind)) for kind in DETAILS):
-        if path.is_file():
-            try:
-                details[kind] = msgspec.json.decode(read_text(path), type=dict[str, Any])
-            except (msgspec.DecodeError, RecursionError) as error:
-                raise InputError(f"{path} is damaged ({error}). Remove it.") from None
-    return details
-
-
-def describe_part(record: RunRecord, gold: Gold, shard: Shard) -> None:
-    record.inputs = fingerprint([gold.checksum, gold.subset_tag])[:16]
-    record.shard = str(shard) if shard.of > 1 else None
+def partial_folder(output: Path) -> Path:
+    """Where unfinished work on an output is kept."""
+    return output.with_name(output.name + ".partial")
 
 
 def _free_to_remake(path: Path) -> bool:
@@ -92,41 +79,75 @@ class Output:
         sources = [Path(source) for source in self.inputs if isinstance(source, str | os.PathLike)]
         return path.is_file() and any(source.is_file() and source.samefile(path) for source in sources)
 
-    def claim(self, run: RunRecord | None = None) -> RunRecord | None:
-        """Refuse before any work what `write` must not replace. If the file is of this same run, return its record."""
-        sides = [side_file(self.path, kind) for kind in ("run", *DETAILS) if run]
-        for path in filter(self._is_input, [self.path, *sides]):
-            raise InputError(f"{path} is one of this command's inputs. Choose another file to write.")
-        earlier = record_of(self.path)
-        if run and earlier and earlier.same_run(run) and earlier.kind != "baseline" and not self.overwrite:
-            return earlier
-        # Side files go with their output, unless no run wrote them.
-        self.refuse_to_lose(self.path, *(() if _last_record(self.path) else sides))
-        return None
+    def _paths(self, with_side_files: bool) -> list[Path]:
+        if not with_side_files:
+            return [self.path]
+        return [self.path, *(side_file(self.path, kind) for kind in ("run", *DETAILS))]
 
-    def refuse_to_lose(self, *paths: Path) -> None:
-        for path in () if self.overwrite or self.in_cache else [path for path in paths if not _free_to_remake(path)]:
-            earlier, edited = record_of(path), _last_record(path)
-            holds = f"another run, of {earlier.system}" if earlier else "edits" if edited else "other work"
+    def refuse_inputs(self, *, with_side_files: bool) -> None:
+        for path in filter(self._is_input, self._paths(with_side_files)):
+            raise InputError(f"{path} is one of this command's inputs. Choose another file to write.")
+
+    def claim(self, *, with_side_files: bool = False, difference: str | None = None) -> None:
+        """Refuse what writing must not replace. `difference` is how the run that the file holds is another one."""
+        self.refuse_inputs(with_side_files=with_side_files)
+        if self.overwrite or self.in_cache:
+            return
+        # Side files go with their output, unless no run wrote them.
+        for path in self._paths(with_side_files and not _last_record(self.path)):
+            if _free_to_remake(path):
+                continue
+            holds = "other work"
+            if earlier := record_of(path):
+                holds = ", with ".join(filter(None, [f"another run, of {earlier.system}", difference]))
+            elif _last_record(path):
+                holds = "edits"
             remedy = "remove it" if self.overwrite is None else "pass --overwrite"
             raise InputError(f"Cannot write {path}: it holds {holds}. Choose another file, or {remedy}.")
 
-    def write(self, content: str | bytes, record: RunRecord | None = None, details: Details | None = None) -> None:
-        """Side files of what was there before are removed, except transcripts that are in use or were edited."""
-        before = _last_record(self.path) if record or record_of(self.path) else None
-        write(self.path, content)
-        stale = [side_file(self.path, kind) for kind in ("run", *DETAILS) if before or (record and self.overwrite)]
-        if record:
-            record.output_sha256 = fingerprint(content)
-            for kind, value in {"run": record, **(details or {})}.items():
-                if value:
-                    write(side_file(self.path, kind), pretty_json(value))
-                    stale = [path for path in stale if path != side_file(self.path, kind)]
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep every other run away from this output, from before it is looked at until it is written."""
+        if self.path.parts[:2] == ("/", "dev") and len(self.path.parts) == 3:
+            raise InputError(f"This command writes other files beside its output, so it cannot write to {self.path}.")
+        folder = partial_folder(self.path)
+        try:
+            with exclusive(folder / f"{this_process().number}.lock", self.path):
+                try:
+                    yield
+                finally:
+                    # Unfinished work of another model or setting stays, in case that run is taken up again.
+                    if this_process().number == 1 and not any(path.stat().st_size for path in folder.glob("*.jsonl")):
+                        shutil.rmtree(folder, ignore_errors=True)
+        finally:
+            with suppress(OSError):
+                folder.rmdir()  # Windows removes a lock only once it is released.
+
+    def write(self, content: str | bytes) -> None:
+        """Write a file that no run record describes. Another command may have got there since `claim`."""
+        self.claim()
+        self._replace({self.path: content}, before=record_of(self.path), record=None)
+
+    def write_run(self, content: bytes, record: RunRecord, side_files: Mapping[str, bytes]) -> None:
+        """Write a run's output with its record and its other side files, which are keyed by their kind."""
+        record.output_sha256 = fingerprint(content)
+        files: dict[Path, str | bytes] = {side_file(self.path, kind): data for kind, data in side_files.items()}
+        files |= {self.path: content, side_file(self.path, "run"): pretty_json(record)}
+        self._replace(files, before=_last_record(self.path), record=record)
+
+    def _replace(self, files: Mapping[Path, str | bytes], before: RunRecord | None, record: RunRecord | None) -> None:
+        """Write the files, and remove those of the run before, except transcripts that are in use or were edited."""
+        write_together(files)
+        stale = []
+        if before or (record and self.overwrite):
+            stale += self._paths(with_side_files=True)
         heard = side_file(self.path, "transcripts")
-        in_use = self._is_input(heard) or (record and record.recogniser == record_of(heard))
-        if before and before.recogniser and before.recogniser == record_of(heard) and not in_use:
-            stale += [heard, side_file(heard, "run")]
+        if before and before.recogniser and before.recogniser == record_of(heard):
+            in_use = self._is_input(heard) or (record and record.recogniser == before.recogniser)
+            if not in_use:
+                stale += Output(heard)._paths(with_side_files=True)
         for path in stale:
-            path.unlink(missing_ok=True)
+            if path not in files:
+                path.unlink(missing_ok=True)
         if self.announce:
             note(f"Wrote {self.path}.")

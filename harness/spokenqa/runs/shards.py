@@ -3,9 +3,11 @@
 import os
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from spokenqa.common.errors import InputError, quoted
+
+T = TypeVar("T")
 
 
 class Shard(NamedTuple):
@@ -36,3 +38,19 @@ def this_process() -> Shard:
     rank, size = (os.environ.get(name, "") for name in ("RANK", "WORLD_SIZE"))
     launched = "MASTER_ADDR" in os.environ and rank.isdecimal() and size.isdecimal() and int(rank) < int(size)
     return Shard(int(rank) + 1, int(size)) if launched else WHOLE  # Other programs set RANK too.
+
+
+def from_every_process(own: T) -> list[T]:
+    """Wait for all of a launcher's processes, and give each one's value. No shared disk is needed."""
+    process = this_process()
+    if process.of == 1:
+        return [own]
+    from datetime import timedelta
+
+    import torch.distributed as distributed
+
+    if not distributed.is_initialized():
+        distributed.init_process_group("gloo", timeout=timedelta(hours=24))
+    values = [own] * process.of
+    distributed.all_gather_object(values, own)
+    return values

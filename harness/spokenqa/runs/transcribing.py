@@ -1,23 +1,22 @@
 """Transcribe a benchmark's questions to a file of `{id: transcript}`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import require
 from spokenqa.common.failure import Failure
-from spokenqa.common.files import PathLike
+from spokenqa.conditions.condition import Condition
 from spokenqa.inputs.records import read_heard
 from spokenqa.predictions.predictions import encode_table
-from spokenqa.runs.outputs import Output, describe_part
-from spokenqa.runs.resuming import resumed
+from spokenqa.runs.job import Assignment, Job
+from spokenqa.runs.outputs import Output
 from spokenqa.runs.shards import Shard
 from spokenqa.systems import open_recogniser
 from spokenqa.systems.record import RunRecord
 from spokenqa.systems.request import Request
-from spokenqa.systems.speech.clips import find_clips
+from spokenqa.tasks.response import Response
 
 
 class Transcripts(dict[str, str]):
@@ -29,26 +28,25 @@ class Transcripts(dict[str, str]):
 
 
 class Transcription:
-    """Making one loads the recogniser and refuses what cannot work. `run` then takes the time."""
+    """Making one loads the recogniser and refuses what cannot work. Make it and run it inside `output.locked()`."""
 
-    def __init__(self, gold: Gold, request: Request, audio: PathLike | None, output: Output, shard: Shard) -> None:
+    def __init__(self, gold: Gold, condition: Condition, request: Request, output: Output, shard: Shard) -> None:
         require("models", "soundfile", "soxr")
-        self.gold, clips = find_clips(gold, audio, request.speech.noise)
-        self.ids, self.output, self.recogniser = shard.take(clips.ids), output, open_recogniser(request, clips)
-        self.record = self.recogniser.record
-        self.record.audio, self.record.settings = clips.checksum, replace(self.record.settings, noise=clips.noise)
-        describe_part(self.record, self.gold, shard)
-        self.earlier = output.claim(self.record)
+        self.job = Job(open_recogniser(request), Assignment(gold, condition.until_heard, shard), output)
+        self.record = self.job.record
 
     def run(self) -> Transcripts:
-        path, items = self.output.path, {key: key for key in self.ids}
-        written = saved_transcripts(path) if self.earlier else {}
-        with resumed(self.recogniser, items, path, contents=self.record.audio, written=written) as outcome:
-            found = written | outcome.values
-            texts = {key: found[key] for key in self.ids if key in found}
-            if outcome.to_write:
-                self.output.write(encode_table(texts) + b"\n", self.record)
-        return Transcripts(texts, self.record if outcome.values else self.earlier or self.record, outcome.failures)
+        job, assignment = self.job, self.job.assignment
+        items = assignment.gold.items(assignment.condition, assignment.ids)
+        clips_alone = {key: replace(item, context="") for key, item in items.items()}
+        responses = job.responses(clips_alone, rebuild=self._responses_in_output)
+        texts = {key: response.reply for key, response in responses.items() if response.reply is not None}
+        job.save(encode_table(texts) + b"\n", views={}, questions=len(texts))
+        failures = {key: response.failure for key, response in responses.items() if response.failure}
+        return Transcripts(texts, job.record, failures)
+
+    def _responses_in_output(self, record: RunRecord) -> dict[str, Response]:
+        return {key: Response(reply=text) for key, text in saved_transcripts(self.job.output.path).items()}
 
 
 def saved_transcripts(path: Path) -> dict[str, str]:

@@ -9,11 +9,10 @@ from spokenqa.common.errors import closest, require, unknown
 from spokenqa.systems.baselines import baseline_names, open_baseline
 from spokenqa.systems.function import open_function
 from spokenqa.systems.request import Request
-from spokenqa.systems.speech.clips import Clips
-from spokenqa.systems.worker import System, Worker
+from spokenqa.systems.worker import Worker
 
 
-def _open_endpoint(request: Request, gold: Gold) -> System | None:
+def _open_endpoint(request: Request, gold: Gold) -> Worker | None:
     if request.server.endpoint is None:
         return None
     from spokenqa.systems.chat.endpoint import Endpoint
@@ -21,14 +20,14 @@ def _open_endpoint(request: Request, gold: Gold) -> System | None:
     return Endpoint(request, gold)
 
 
-def _open_model(request: Request, gold: Gold) -> System:
+def _open_model(request: Request, gold: Gold) -> Worker:
     from spokenqa.systems.model_files import resolve
 
     name = request.system
     if "/" not in name and not Path(name).exists() and closest(name, baseline_names()):
         raise unknown("system", name, baseline_names())
     files = resolve(name, request.model.revision)
-    if files.kind == "generative" and request.clips:
+    if files.kind == "generative" and request.form.has_clip:
         from spokenqa.systems.chat.listening import LocalListener
 
         return LocalListener(files, request, gold)
@@ -42,7 +41,7 @@ def _open_model(request: Request, gold: Gold) -> System:
     return SpanModel(files, request, gold)
 
 
-SYSTEMS: dict[str, Callable[[Request, Gold], System | None]] = {
+SYSTEMS: dict[str, Callable[[Request, Gold], Worker | None]] = {
     "function": open_function,
     "endpoint": _open_endpoint,
     "baseline": open_baseline,
@@ -60,16 +59,16 @@ def own_representation(request: Request, benchmark: Benchmark) -> str | None:
     return trained_representation(request.system, request.model.revision)
 
 
-def open_system(request: Request, gold: Gold) -> System:
+def open_system(request: Request, gold: Gold) -> Worker:
     return next(system for opener in (*SYSTEMS.values(), _open_model) if (system := opener(request, gold)))
 
 
-def open_recogniser(request: Request, clips: Clips) -> Worker[str]:
+def open_recogniser(request: Request) -> Worker:
     if request.server.endpoint is not None:
         from spokenqa.systems.speech.hosted import HostedRecogniser
 
-        return HostedRecogniser(request, clips)
+        return HostedRecogniser(request)
     require("models", "torch", "transformers")
     from spokenqa.systems.speech.recogniser import Recogniser
 
-    return Recogniser(request, clips)
+    return Recogniser(request)

@@ -1,19 +1,19 @@
 """Systems with no model: each task's own rules, and no-answer."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from spokenqa.benchmarks import BENCHMARKS
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError
-from spokenqa.inputs.answer_values import plain_answer
+from spokenqa.conditions.item import Item
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.systems.record import RunRecord
 from spokenqa.systems.request import Request
-from spokenqa.tasks.question import Question
+from spokenqa.systems.worker import Batches
+from spokenqa.tasks.response import Response
 from spokenqa_metrics.answers import Answer
 
-_EVERYWHERE: dict[str, Callable[[Question], Answer]] = {"no-answer": lambda question: ()}
+_EVERYWHERE: dict[str, Callable[[Item], Answer]] = {"no-answer": lambda item: ()}
 
 
 def baseline_names() -> list[str]:
@@ -30,13 +30,13 @@ class Baseline:
             raise InputError(f"{name} is not a baseline of {gold}, which has: {', '.join(rules)}.")
         self.rule, self.record = rules[name], RunRecord(format=1, system=name, kind="baseline")
 
-    def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:
-        yield {question.id: plain_answer(self.rule(question)) for question in items}
+    def work(self, items: Sequence[Item]) -> Batches:
+        yield {item.id: Response(answer=self.rule(item)) for item in items}
 
 
 def baseline_predictions(name: str, gold: Gold) -> Predictions:
     rule = Baseline(name, gold).rule
-    return Predictions(gold, {q.id: rule(q) for q in gold.questions}, gold.input, name=name)
+    return Predictions(gold, {q.id: rule(q.item()) for q in gold.questions}, gold.condition, name=name)
 
 
 def open_baseline(request: Request, gold: Gold) -> Baseline | None:

@@ -5,7 +5,7 @@ import inspect
 import runpy
 import sys
 import traceback
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,13 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, printable, unknown
 from spokenqa.common.failure import Failure
 from spokenqa.common.files import fingerprint
-from spokenqa.inputs.answer_values import parse_answer, plain_answer
+from spokenqa.conditions.item import Item
+from spokenqa.conditions.sound import Sound, with_sounds
+from spokenqa.inputs.answer_values import parse_answer
 from spokenqa.systems.record import RunRecord
 from spokenqa.systems.request import Answerer, Request
-from spokenqa.systems.speech.sound import Sound, with_sound
-from spokenqa.tasks.question import Question
+from spokenqa.systems.worker import Batches
+from spokenqa.tasks.response import Response, failed
 
 
 def function_name(function: Answerer) -> str:
@@ -71,23 +73,28 @@ def _plain(values: Sequence[Any]) -> list[str]:
 
 class Function:
     def __init__(self, request: Request, function: Answerer, gold: Gold) -> None:
-        self.function, self.clips, self.multi_span = function, request.clips, gold.task.answers.multi_span
+        self.function, self.multi_span = function, gold.task.answers.multi_span
         checksum = fingerprint(_code(function))
         self.record = RunRecord(format=1, system=Path(request.system).name, kind="function", weights_sha256=checksum)
 
-    def _answer(self, question: Question, sound: Sound | None) -> Any:
+    def _ask(self, item: Item, sound: Sound | Failure | None) -> Response:
+        if isinstance(sound, Failure):
+            return Response(failure=sound)
+        given: dict[str, Any] = item.texts()
+        if sound:
+            given["audio"] = sound.wav()
         try:
-            value = self.function(question.asked() | ({"audio": sound.wav()} if sound else {}))
+            value = self.function(given)
         except Exception as error:
-            return Failure(_describe(error))
+            return failed(_describe(error))
         try:
-            return plain_answer(parse_answer(value, question.context, self.multi_span))
+            return Response(answer=parse_answer(value, item.context, self.multi_span))
         except InputError as error:
-            return Failure(str(error).rstrip("."))
+            return failed(str(error).rstrip("."))
 
-    def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:
-        for question, sound in with_sound(items, self.clips):
-            yield {question.id: sound if isinstance(sound, Failure) else self._answer(question, sound)}
+    def work(self, items: Sequence[Item]) -> Batches:
+        for item, sound in with_sounds(items):
+            yield {item.id: self._ask(item, sound)}
 
 
 def open_function(request: Request, gold: Gold) -> Function | None:

@@ -3,19 +3,22 @@
 import operator
 import os
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import msgspec
 
 from spokenqa.common.errors import InputError, quoted
 from spokenqa.common.files import MB, read_text
+from spokenqa.systems.extra_body import publishable
 from spokenqa.systems.request import Settings
 
 _LIBRARIES = ("spokenqa", "torch", "transformers", "tokenizers", "openai")
+
+MIXED_PRECISION = "bf16, close calls in fp32"
 
 
 class RunSettings(Settings, forbid_unknown_fields=False, frozen=True):
@@ -29,17 +32,19 @@ class RunSettings(Settings, forbid_unknown_fields=False, frozen=True):
     shots: int | None = None
     shots_from: str | None = None
     extra_body: str | None = None
-    closed_book: bool | None = None
     decoding: str | None = None
     endpoint: str | None = None
     num_beams: int | None = None
     max_new_tokens: int | None = None
-    noise: float | None = None
     language: str | None = None
     task: str | None = None
     precision: str | None = None
-    audio: str | None = None
     batch_size: int | None = None
+
+    # Earlier releases kept the condition here. It is now in the record's `audio` and `steps`.
+    closed_book: bool | None = None
+    noise: float | None = None
+    audio: str | None = None
 
 
 class Usage(msgspec.Struct, frozen=True):
@@ -59,63 +64,108 @@ class Sent(msgspec.Struct, frozen=True, omit_defaults=True):
     max_completion_tokens: int | None = None
 
 
-class RunRecord(msgspec.Struct, omit_defaults=True, kw_only=True):
+class SystemRecord(msgspec.Struct, omit_defaults=True, kw_only=True):
+    """Which system it is. A run record is one flat object, and each class from here on adds one group of its fields."""
+
     format: Literal[1]
     system: str
     kind: str
     revision: str | None = None
     """The commit of a Hub model."""
     weights_sha256: str | None = None
-    """The checksum of a model that came from a folder."""
+    """The checksum of a model that came from a folder, or of a function's code."""
     parameters: int | None = None
     settings: RunSettings = RunSettings()
     prompt_text: str | None = None
     """A template of the user's own."""
     system_prompt_text: str | None = None
-    sent: Sent | None = None
-    usage: Usage | None = None
+
+    @property
+    def model(self) -> str:
+        """What tells this model from others, whatever its settings and wherever its folder is."""
+        return self.revision or self.weights_sha256 or self.system
+
+    def identity(self) -> dict[str, Any]:
+        """Everything that decides what the system answers to an item."""
+        settings = msgspec.structs.replace(self.published().settings, closed_book=None, noise=None, audio=None)
+        return {"system": self.system, "kind": self.kind, "model": self.model, **msgspec.to_builtins(settings)}
+
+    def differences(self, earlier: "SystemRecord") -> list[str]:
+        """The names of what keeps an earlier system's responses from standing for this one's."""
+        ours, theirs = self.identity(), earlier.identity()
+        if (ours.get("precision"), theirs.get("precision")) == (MIXED_PRECISION, "fp32"):
+            theirs["precision"] = MIXED_PRECISION  # A run of few questions uses fp32, which gives the same answers.
+        return [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
+
+    def published(self) -> Self:
+        """This record without the secrets that an earlier release may have stored in it."""
+        if not self.settings.extra_body:
+            return self
+        settings = msgspec.structs.replace(self.settings, extra_body=publishable(self.settings.extra_body))
+        return msgspec.structs.replace(self, settings=settings)
+
+
+class TrainingRecord(SystemRecord, kw_only=True):
+    """What a checkpoint says of its own training."""
+
     trained_on: list[str] = []
     tuned_on: list[str] = []
     training_data: str | None = None
     recipe: list[str] = []
-    recogniser: "RunRecord | None" = None
-    inputs: str | None = None
-    """A fingerprint of the questions, the same in every shard."""
-    audio: str | None = None
-    """Which clips were heard: the released ones, or a checksum."""
-    shard: str | None = None
-    output_sha256: str | None = None
+
+
+class EffortRecord(TrainingRecord, kw_only=True):
+    """How the work was done, and what it took."""
+
+    sent: Sent | None = None
+    usage: Usage | None = None
     device: str | None = None
     close_calls: dict[str, float] | None = None
     hardware: str | None = None
     libraries: dict[str, str] = {}
     questions: int = 0
     questions_per_second: float = 0.0
-    reproduced_by: str | None = None
-    """The URL of the workflow run that made these predictions. Only CI may write it."""
 
     def __post_init__(self) -> None:
-        """Records get published, so what the format does not define is dropped."""
+        """Drop what the format does not define, since records get published."""
         self.libraries = {name: self.libraries[name] for name in self.libraries if name in ("python", *_LIBRARIES)}
         self.close_calls = self.close_calls and {k: v for k, v in self.close_calls.items() if k in ("margin", "redone")}
 
-    def identity(self) -> list[Any]:
-        """Everything that decides the results."""
-        return [self.system, self.kind, self.revision, self.weights_sha256, self.settings]
-
-    def same_run(self, other: "RunRecord") -> bool:
-        """Whether the same system was given the same questions, or the same recogniser's version of them."""
-        ours, theirs = ([record.identity(), record.inputs, record.shard, record.audio] for record in (self, other))
-        if self.recogniser and other.recogniser:
-            return ours == theirs and self.recogniser.same_run(other.recogniser)
-        return ours == theirs
-
-    def finish(self, *, questions: int, per_second: float, processes: int) -> None:
-        self.questions, self.questions_per_second = questions, round(per_second, 2)
-        self.hardware = f"{_processor()}, {os.cpu_count()} cores" + (
-            f", {processes} processes" if processes > 1 else ""
-        )
+    def finish(self, *, per_second: float, processes: int) -> None:
+        self.questions_per_second = round(per_second, 2)
+        self.hardware = f"{_processor()}, {os.cpu_count()} cores"
+        if processes > 1:
+            self.hardware += f", {processes} processes"
         self.libraries = library_versions()
+
+
+class RunRecord(EffortRecord, kw_only=True):
+    """What the system was given, and which file came of it."""
+
+    inputs: str | None = None
+    """A fingerprint of the questions, the same in every shard."""
+    audio: str | None = None
+    """Which clips were heard: the released ones, or a checksum."""
+    steps: dict[str, bool | int | float | str] = {}
+    """The options of the condition's steps."""
+    recogniser: "RunRecord | None" = None
+    shard: str | None = None
+    output_sha256: str | None = None
+    reproduced_by: str | None = None
+    """The URL of the workflow run that made these predictions. Only CI may write it."""
+
+    def step_options(self) -> dict[str, Any]:
+        """The options of the condition's steps, wherever the release that wrote this record kept them."""
+        earlier = {"noise": self.settings.noise, "closed_book": self.settings.closed_book}
+        options = {name: value for name, value in earlier.items() if value is not None} | self.steps
+        if self.recogniser:
+            options |= self.recogniser.step_options()
+        return options
+
+    def given(self) -> list[Any]:
+        """Equal where two runs were given the same questions in the same way."""
+        heard = self.recogniser or self
+        return [self.inputs, heard.audio, self.step_options(), self.recogniser and self.recogniser.identity()]
 
 
 @cache
@@ -142,15 +192,9 @@ def read_record(path: Path, name: str | None = None) -> RunRecord:
         raise InputError(f"{name or path} is not a run record: {error}.") from None
 
 
-def another_model(records: Sequence[RunRecord | None]) -> str | None:
-    """Names two different models, if these runs have them. A folder's name and a function's code may change."""
-    models = {
-        record.revision or record.weights_sha256 or record.system: record.system
-        for record in records
-        if record and (record.parameters or record.settings.endpoint)
-    }
-    return (
-        " and ".join(f"{quoted(name)} ({key[:8]})" for key, name in list(models.items())[:2])
-        if len(models) > 1
-        else None
-    )
+def another_model(records: Iterable[SystemRecord | None]) -> str | None:
+    """Names two different models, if these records have them. A missing record could be of any."""
+    models = {record.model: record.system for record in records if record}
+    if len(models) < 2:
+        return None
+    return " and ".join(f"{quoted(name)} ({model[:8]})" for model, name in list(models.items())[:2])

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta
 
 from spokenqa.common.errors import InputError, flag, unknown
-from spokenqa.systems.speech.clips import Clips
+from spokenqa.conditions.item import ItemForm
 
 Answerer = Callable[[dict[str, Any]], Any]
 """A user's own system: from a question's id, question and context to an answer as a prediction file holds it."""
@@ -61,7 +61,6 @@ class ServerOptions(msgspec.Struct, frozen=True):
 class SpeechOptions(msgspec.Struct, frozen=True):
     beams: Annotated[int, Meta(ge=1, le=32)] | None = None
     language: str = "en"
-    noise: Annotated[float, Meta(ge=-50, le=100)] | None = None
     batch_size: Annotated[int, Meta(ge=1)] = 8
 
 
@@ -94,9 +93,7 @@ class Request:
     chat: ChatOptions = field(default_factory=ChatOptions)
     server: ServerOptions = field(default_factory=ServerOptions)
     speech: SpeechOptions = field(default_factory=SpeechOptions)
-    clips: Clips | None = None
-    """The system is to hear these, in place of the questions."""
-    closed_book: bool = False
+    form: ItemForm = field(default_factory=ItemForm)
 
     def refuse_chat_options(self, kind: str) -> None:
         options = {**msgspec.structs.asdict(self.chat), "extra_body": self.server.extra_body}

@@ -6,9 +6,9 @@ import queue
 import random
 import re
 import threading
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
@@ -16,9 +16,14 @@ import httpx2
 from spokenqa.common.errors import InputError, printable
 from spokenqa.common.failure import Failure
 from spokenqa.common.files import fingerprint
+from spokenqa.conditions.item import Item
+from spokenqa.conditions.sound import Sound, with_sounds
+from spokenqa.systems.extra_body import secrets_in
 from spokenqa.systems.request import ServerOptions
+from spokenqa.systems.worker import Batches
+from spokenqa.tasks.response import Response, failed
 
-Item = TypeVar("Item")
+Ask = Callable[[Item, Sound | None], Awaitable[Response]]
 
 _OPENAI = re.compile(r"(?:[a-z]+\.)?api\.openai\.com")
 _PASSING = {408, 409, 425, 429}  # And every status from 500.
@@ -77,30 +82,33 @@ class Server:
         return Failure(f"HTTP {status}", said, passing=_may_pass(response))
 
     def _reason(self, response: httpx2.Response) -> str:
-        """A server's error text can repeat the key, whole or in part."""
         text = response.text[:10_000]
         with suppress(ValueError, AttributeError):
             error = response.json()
             error = error.get("error") or error.get("detail") or error
             text = str(error.get("message") or error) if isinstance(error, dict) and error else str(error or "")
-        secrets = [self.key, self.url.password, *(value for _, value in parse_qsl(self.url.query))]
+        text = self.without_secrets(text)
+        return f"The server said: {printable(' '.join(text.split()), 300)}" if text.strip() else ""
+
+    def without_secrets(self, text: str) -> str:
+        """A server's words without the keys that it was sent, which it may repeat whole or in part."""
+        in_the_address = [self.url.password, *(value for _, value in parse_qsl(self.url.query))]
+        secrets = [self.key, *in_the_address, *secrets_in(self.options.extra_body)]
         for secret in filter(None, secrets):
             pieces = {secret[at : at + 8] for at in range(max(1, len(secret) - 7))}
             text = " ".join(
                 "[key]" if any(piece in word for piece in pieces) else word for word in text[:10_000].split()
             )
-        return f"The server said: {printable(' '.join(text.split()), 300)}" if text.strip() else ""
+        return text
 
-    def each(
-        self, items: Iterable[tuple[str, Item]], ask: Callable[[Item], Awaitable[Any]]
-    ) -> Iterator[dict[str, Any]]:
+    def each(self, items: Sequence[Item], ask: Ask) -> Batches:
         """Yield `{id: what ask gives}` as replies come. Closing the iterator drops every request in flight.
 
         Requests run on a thread of their own, since a notebook's thread already has an event loop.
         """
         results: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
         loop = asyncio.new_event_loop()
-        task = loop.create_task(self._ask_all(iter(items), ask, results.put))
+        task = loop.create_task(self._ask_all(items, ask, results.put))
         thread = threading.Thread(target=loop.run_until_complete, args=[asyncio.wait([task])], daemon=True)
         thread.start()
         try:
@@ -114,18 +122,22 @@ class Server:
             if not thread.is_alive():
                 loop.close()
 
-    async def _ask_all(
-        self, left: Iterator[tuple[str, Item]], ask: Callable[[Item], Awaitable[Any]], put: Callable[[Any], None]
-    ) -> None:
+    async def _ask_all(self, items: Sequence[Item], ask: Ask, put: Callable[[dict[str, Response]], None]) -> None:
+        unasked, left = {item.id for item in items}, with_sounds(items)
         in_a_row = 0
 
         async def work() -> None:
             nonlocal in_a_row
-            for key, item in left:
-                put({key: (reply := await ask(item))})
-                in_a_row = in_a_row + 1 if isinstance(reply, Failure) and reply.passing else 0
+            for item, sound in left:
+                if item.id not in unasked:
+                    return
+                unasked.remove(item.id)
+                response = Response(failure=sound) if isinstance(sound, Failure) else await ask(item, sound)
+                put({item.id: response})
+                in_a_row = in_a_row + 1 if response.failure and response.failure.passing else 0
                 if in_a_row >= _GIVE_UP_AFTER:
-                    put({key: Failure(f"not asked, after {in_a_row} failures in a row") for key, _ in left})
+                    put(dict.fromkeys(unasked, failed(f"not asked, after {in_a_row} failures in a row")))
+                    unasked.clear()
 
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=None)

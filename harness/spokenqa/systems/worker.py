@@ -1,21 +1,18 @@
 """What every system and recogniser offers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import Protocol
 
+from spokenqa.conditions.item import Item
 from spokenqa.systems.record import RunRecord
-from spokenqa.tasks.question import Question
+from spokenqa.tasks.response import Response
 
-Item = TypeVar("Item", contravariant=True)
+Batches = Iterator[Mapping[str, Response]]
 
 
-class Worker(Protocol[Item]):
+class Worker(Protocol):
     record: RunRecord
-    """Describes the worker. Results are reused only while `record.identity()` stays the same."""
+    """Describes the worker. Its responses are reused only while `record.identity()` stays the same."""
 
-    def work(self, items: Sequence[Item]) -> Iterator[Mapping[str, Any]]:
-        """Yield `{id: JSON value or Failure}` a batch at a time. Each batch is saved as it arrives."""
-
-
-System = Worker[Question]
-"""Yields, for each question id, an answer as a prediction file would hold it."""
+    def work(self, items: Sequence[Item]) -> Batches:
+        """Yield each item's response by its id, a batch at a time. Each batch is saved as it arrives."""

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
-from spokenqa.tasks.question import GoldAnswer, Question
+from spokenqa.conditions.item import Item
+from spokenqa.tasks.question import GoldAnswer
 from spokenqa.tasks.task import AnswerForm, QuestionForm, Scoring, SpanDefaults, StockPrompts, Task
 from spokenqa_metrics.answers import Answer, Offsets, Span
 from spokenqa_metrics.meeting import Corrected, Paper
@@ -46,15 +47,15 @@ def _majority(votes: Sequence[object]) -> str:
     return "yes" if yes > no else "no" if no > yes else "disputed" if yes else "unlabelled"
 
 
-def _first_utterance(marker: Marker, question: Question) -> Answer:
-    context, opening = question.context, marker.match(question.context)
+def _first_utterance(marker: Marker, item: Item) -> Answer:
+    context, opening = item.context, marker.match(item.context)
     second = marker.search(context, opening.end() if opening else 0)
     return (Offsets(0, len(context[: second.start() if second else None].rstrip())),)
 
 
-def _next_speaker(marker: Marker, question: Question) -> Answer:
+def _next_speaker(marker: Marker, item: Item) -> Answer:
     """The next speaker's turn, and no answer if the asker keeps talking. A turn may have a marker on each sentence."""
-    context, askers = question.context, [found[0] for found in marker.finditer(question.question)]
+    context, askers = item.context, [found[0] for found in marker.finditer(item.question)]
     opening = marker.match(context)
     if not opening or (askers and _speaker(opening[0]) == _speaker(askers[-1])):
         return ()

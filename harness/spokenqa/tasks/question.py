@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from spokenqa.common.files import fingerprint
+from spokenqa.conditions.item import Item
 from spokenqa_metrics.answers import Answer, Offsets, span_text
 
 GoldAnswer = tuple[Offsets | str, ...]
@@ -20,9 +21,9 @@ class Question(msgspec.Struct, gc=False):
     judges: tuple[GoldAnswer, ...]
     labels: dict[str, str] = {}
 
-    def asked(self) -> dict[str, str]:
-        """What a system is given."""
-        return {"id": self.id, "question": self.question, "context": self.context}
+    def item(self) -> Item:
+        """The question as it is written, without its answers."""
+        return Item(self.id, self.question, self.context)
 
     def hub_layout(self, answer: Answer) -> dict[str, Any]:
         starts = [span.start if isinstance(span, Offsets) else -1 for span in answer]

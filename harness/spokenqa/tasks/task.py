@@ -6,13 +6,19 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from spokenqa.common.errors import unknown
+from spokenqa.common.failure import Failure
+from spokenqa.conditions.item import Item
 from spokenqa.tasks.question import GoldAnswer, Question, passage_of
+from spokenqa.tasks.response import Response
 from spokenqa_metrics.answers import Answer, locate
+from spokenqa_metrics.replies import answer_in
 from spokenqa_metrics.scorer import Metric, Scorer, leave_one_out
 from spokenqa_metrics.scores import Slices, slice_masks
 
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _PLAIN = {**_PLAIN_QUOTES, **str.maketrans("‐‑–—\u00a0\u202f", "----  ")}
+
+CUT_OFF = Failure("cut off before the answer", "Raise --max-answer-tokens, and pass --overwrite.", passing=False)
 
 GoldRow = Mapping[str, Any]
 
@@ -148,5 +154,20 @@ class Task:
     answers: AnswerForm = AnswerForm()
     prompts: StockPrompts = field(default_factory=StockPrompts)
     spans: SpanDefaults = SpanDefaults()
-    baselines: Mapping[str, Callable[[Question], Answer]] = field(default_factory=dict)
+    baselines: Mapping[str, Callable[[Item], Answer]] = field(default_factory=dict)
     """The rules that need no model, beyond no-answer."""
+
+    def answer(self, item: Item, response: Response) -> Answer | Failure:
+        """The answer that a response gives. Live runs, raw files and other tools' logs all come through here."""
+        if response.failure:
+            return response.failure
+        if response.answer is not None:
+            return locate(item.context, response.answer)
+        text = answer_in(response.reply or "", item.context, cut=response.cut)
+        if text is None and response.cut:
+            return CUT_OFF
+        if text is None:
+            return Failure("reasoning with no answer after it", passing=False)
+        if not text:
+            return ()
+        return self.answers.quote(item.context, text)

@@ -14,7 +14,7 @@ from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import MB, exclusive, fingerprint
-from spokenqa.runs.resuming import partial_folder
+from spokenqa.runs.outputs import partial_folder
 from spokenqa.runs.shards import this_process
 from spokenqa.systems.devices import open_device
 from spokenqa.systems.model_files import ModelFiles, resolve

@@ -8,7 +8,6 @@ from pathlib import Path
 import msgspec
 
 from spokenqa import benchmarks
-from spokenqa.benchmarks import own
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
@@ -34,7 +33,7 @@ def _is_test(benchmark: Benchmark, split: str) -> bool:
 
 def _source(name: PathLike, split: str, representation: str | None) -> Gold:
     benchmark = benchmarks.find(name)
-    if benchmark.name.startswith(own.PREFIX):
+    if benchmark.is_bare_file:
         return benchmarks.load(benchmark)
     if split == "train":
         return benchmarks.load_train(benchmark, representation)

@@ -26,7 +26,7 @@ class Examples:
         spans = [
             locate(question.context, answer)[0] if answer else None for answer in self.task.spans.targets(question)
         ]
-        windows = self.windower.cut(question)
+        windows = self.windower.cut(question.item())
         rows: list[list[Row]] = [[] for _ in windows]
         beyond = 0
         for span in spans:

@@ -41,7 +41,7 @@ def tune(model: Any, windower: Windower, gold: Gold, has_head: bool) -> tuple[De
     spans: dict[int, list[Best]] = {length: [] for length in gold.task.spans.tuned_lengths}
     with progress("Tuning on held-out questions", len(gold.questions)) as advance:
         for at in range(0, len(gold.questions), CHUNK):
-            cut = [windower.cut(question) for question in gold.questions[at : at + CHUNK]]
+            cut = [windower.cut(question.item()) for question in gold.questions[at : at + CHUNK]]
             for windows, logits in zip(cut, run_questions(model, windower, cut), strict=True):
                 for length, found in spans.items():
                     found.append(best_span(windows, logits, length))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Reported:
+class ReportedRow:
     system: str
     about: str
     table: int
@@ -51,9 +51,9 @@ _PAPERS = {
 }
 
 
-def _reported(row: Mapping[str, str], paper: _Paper) -> Reported:
+def _reported(row: Mapping[str, str], paper: _Paper) -> ReportedRow:
     groups = {start: group for start, group in paper.groups.items() if row[f"{start}f1"]}
-    return Reported(
+    return ReportedRow(
         system=row["system"],
         about=row.get("representation") or f"trained on {row['training']}",
         table=int(row["table"]),
@@ -65,7 +65,7 @@ def _reported(row: Mapping[str, str], paper: _Paper) -> Reported:
     )
 
 
-def reported_rows(dataset: str, split: str, protocol: str | None = None) -> list[Reported]:
+def reported_rows(dataset: str, split: str, protocol: str | None = None) -> list[ReportedRow]:
     """The best has the highest F1 on the headline input, and then the highest EM."""
     paper = _PAPERS.get(dataset)
     if paper is None or protocol not in (None, paper.protocol):

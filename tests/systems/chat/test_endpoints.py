@@ -206,6 +206,7 @@ def real_server():
         server.wait()
 
 
+@pytest.mark.heavy
 def test_a_real_server_answers_as_the_local_model_does_and_transcribes(real_server):
     options = {"limit": 3, "max_answer_tokens": 12}
     served = spokenqa.run("sample-typed", SMOLLM, "served.json", endpoint=real_server, concurrency=1, **options)

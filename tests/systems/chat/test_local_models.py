@@ -10,13 +10,13 @@ import transformers as t
 
 import spokenqa
 from spokenqa import benchmarks
+from spokenqa.conditions.item import ItemForm
+from spokenqa.conditions.sound import Sound
 from spokenqa.systems import open_system
 from spokenqa.systems.chat.generation import Generation, loops
 from spokenqa.systems.fast.layers import pack_linears
 from spokenqa.systems.fast.shared_passages import decode_shared, enable_sharing
 from spokenqa.systems.request import Request
-from spokenqa.systems.speech.clips import find_clips
-from spokenqa.systems.speech.sound import Sound
 from support import DISTILBERT, FILES, SMOLLM, load, refusal, save
 
 SMALL = {
@@ -94,7 +94,7 @@ def test_a_reply_ends_with_its_turn_and_keeps_the_marks_of_its_thoughts(tokenize
     generation = Generation(model, tokenizer, limit=500)
     assert generation.is_over([9, end])
     reply = generation.reply(tokenizer.encode("assistant\n<think>\n"), [*tokenizer.encode("hm</think>dawn"), end])
-    assert (reply.text, reply.cut) == ("<think>\nhm</think>dawn", False)
+    assert (reply.reply, reply.cut) == ("<think>\nhm</think>dawn", False)
     assert generation.reply([9], tokenizer.encode("and so on")).cut
     assert (loops([1, 2, 3, 4] * 32), loops(list(range(400)))) == (True, False)
 
@@ -156,8 +156,7 @@ def voxtral(_):
 def test_a_speech_model_hears_the_clip(make, tokenizer):
     t.set_seed(0)
     make(tokenizer)
-    gold, clips = find_clips(benchmarks.load(FILES / "gold.json"), FILES / "silence")
-    listener = open_system(Request("model", clips=clips), gold)
+    listener = open_system(Request("model", form=ItemForm(has_clip=True)), benchmarks.load(FILES / "gold.json"))
     assert type(listener.processor).__name__.lower().startswith(make.__name__.replace("_", ""))
     tone = np.sin(np.arange(16000, dtype=np.float32) / 5)
     with torch.inference_mode():

@@ -1,6 +1,5 @@
 import asyncio
 import contextlib
-import shutil
 import signal
 import socket
 import subprocess
@@ -142,7 +141,6 @@ def test_questions_that_always_fail_do_not_starve_the_rest(status):
     with serve(respond) as url:
         command = [*numbered(100), "--endpoint", url]
         assert "again to retry" in run(*command, code=1).stderr
-        shutil.rmtree("p.json.partial")
         busy.clear()
         assert ("again to retry" in run(*command, code=1).stderr) == (status == 500)
     assert list(load("p.json")["predictions"]) == list(load("p.raw.json")) == list(map(str, range(40, 100)))
@@ -190,6 +188,7 @@ def test_the_timeout_bounds_a_reply_that_trickles_also_inside_an_event_loop():
         assert list(asyncio.run(as_in_a_notebook()).failures.values()) == ["timed out"]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("model", ["google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"])
 def test_local_generators_answer_and_batching_changes_nothing(model):
     run("run", "sample-typed", model, "--limit", 4, "--max-answer-tokens", 12, "-o", "p.json")
@@ -199,6 +198,7 @@ def test_local_generators_answer_and_batching_changes_nothing(model):
     assert load("one.raw.json").items() <= load("p.raw.json").items()
 
 
+@pytest.mark.heavy
 def test_a_long_context_is_cut_and_the_question_is_not():
     gold = squad_file(
         "gold.json", [("a", "What colour is the door?", "The door is red. " + "It rains. " * 900, ["red"])]

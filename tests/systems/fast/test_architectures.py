@@ -11,6 +11,7 @@ from spokenqa.systems.fast.layers import has_bf16, pack_linears
 from support import MINILM, ROBERTA, load, report, run
 
 SMALL = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+SMALL["initializer_range"] = 0.2  # With smaller weights, two copies of a word get the same logits, and spans tie.
 DEBERTA = {"relative_attention": True, "pos_att_type": ["c2p", "p2c"], "position_biased_input": False}
 
 
@@ -24,7 +25,9 @@ DEBERTA = {"relative_attention": True, "pos_att_type": ["c2p", "p2c"], "position
         ("deberta-v2", MINILM, DEBERTA | {"position_buckets": 64}),
     ],
 )
-def test_an_encoder_trains_and_runs_in_either_precision(data, model_type, tokenizer, options):
+def test_an_encoder_trains_and_runs_in_either_precision(
+    data, bf16_products, monkeypatch, model_type, tokenizer, options
+):
     tokenizer = transformers.AutoTokenizer.from_pretrained(tokenizer)
     config = transformers.AutoConfig.for_model(model_type, vocab_size=len(tokenizer), **SMALL, **options)
     transformers.set_seed(0)
@@ -32,9 +35,18 @@ def test_an_encoder_trains_and_runs_in_either_precision(data, model_type, tokeni
     tokenizer.save_pretrained("encoder")
     Path("reader").mkdir()
     run("train", "sample-meetings", "encoder", "--split", "dev", "--epochs", 1, "-o", "reader")
-    command = ("run", "meeqa", "reader", "--limit", 32, "--max-tokens", 128)
-    run(*command, "-o", "fast.json"), run(*command, "--precision", "fp32", "-o", "plain.json")
-    assert report("score", "meeqa", "fast.json")["total"] == 32
+    command = ("run", "meeqa", "reader", "--limit", 32, "--max-tokens", 128, "--no-abstain")
+    run(*command, "-o", "fast.json")
+    monkeypatch.setattr("spokenqa.systems.span.runner.pack_linears", lambda *_: None)
+    run(*command, "--precision", "fp32", "-o", "plain.json")
+    record = load("fast.run.json")
+    if model_type == "deberta":  # It masks its attention with a number that bf16 cannot hold.
+        assert record["settings"]["precision"] == "fp32"
+    else:
+        assert (record["settings"]["precision"], bool(bf16_products)) == ("bf16, close calls in fp32", True)
+        assert record["close_calls"]["redone"] < 24
+    assert report("score", "meeqa", "fast.json")["abstained"] < 25
+    assert len({str(answer) for answer in load("fast.json")["predictions"].values()}) > 16
     assert load("fast.json") == load("plain.json")
 
 

@@ -11,8 +11,6 @@ from hypothesis import strategies as st
 
 from spokenqa import InputError, benchmarks
 from spokenqa.systems import open_system
-from spokenqa.systems.devices import open_device
-from spokenqa.systems.fast.layers import has_bf16
 from spokenqa.systems.model_files import hub_model, resolve
 from spokenqa.systems.request import Request, Settings
 from spokenqa.systems.span.decoding import Best, Decision, Logits, best_span
@@ -108,24 +106,23 @@ def test_abstaining_takes_both_thresholds_and_close_calls_are_seen():
 
 
 def answers(system, questions):
-    return {key: value["answer"] for batch in system.work(questions) for key, value in batch.items()}
+    items = [question.item() for question in questions]
+    return {key: response.answer for batch in system.work(items) for key, response in batch.items()}
 
 
 @pytest.mark.parametrize("model", [DISTILBERT, ROBERTA])
-def test_the_fast_path_and_batching_change_no_answer(model, data):
+def test_the_fast_path_and_batching_change_no_answer(model, data, bf16_products):
     gold = benchmarks.load("heysquad-human")
     gold = gold.subset([q.id for q in gold.questions if len(q.context) < 560][::4][:32])
     plain = open_system(Request.of(model, precision="fp32"), gold)
     alone = {question.id: answers(plain, [question])[question.id] for question in gold.questions}
     default = open_system(Request(model), gold)
-    calls = []
-    if has_bf16(open_device(None)):
-        assert default.record.settings.precision == "bf16, close calls in fp32"
-        default.fast.register_forward_hook(lambda *_: calls.append(1))
+    assert default.record.settings.precision == "bf16, close calls in fp32"
+    bf16_products.clear()
     assert answers(default, gold.questions) == alone
-    assert bool(calls) == has_bf16(open_device(None))
-    assert not calls or default.record.close_calls["redone"] < 16
-    assert "" not in alone.values()
+    assert bf16_products
+    assert default.record.close_calls["redone"] < 16
+    assert () not in alone.values()
 
 
 @pytest.mark.xdist_group("long-run")
@@ -149,7 +146,12 @@ def test_a_run_scores_and_is_recorded():
         record["settings"].items()
         >= {"max_tokens": 512, "overlap": 128, "max_answer_tokens": 30, "abstain": False}.items()
     )
-    assert sorted(path.name for path in Path().iterdir()) == ["p.json", "p.run.json", "p.spans.json"]
+    assert sorted(path.name for path in Path().iterdir()) == [
+        "p.json",
+        "p.responses.json",
+        "p.run.json",
+        "p.spans.json",
+    ]
 
 
 def test_a_model_abstains_where_questions_can_be_unanswerable():

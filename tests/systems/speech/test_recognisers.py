@@ -17,13 +17,14 @@ import spokenqa
 from speak import speak
 from spokenqa import benchmarks
 from spokenqa.benchmarks import heysquad
+from spokenqa.benchmarks.audio import with_recordings
+from spokenqa.conditions.sound import read_clip
+from spokenqa.conditions.steps.noise import Noise
 from spokenqa.systems.devices import open_device
 from spokenqa.systems.fast.layers import has_bf16
 from spokenqa.systems.request import Request
-from spokenqa.systems.speech.audio import holds_speech, pieces, read_clip
-from spokenqa.systems.speech.clips import from_folder, from_hub
+from spokenqa.systems.speech.pieces import holds_speech, pieces
 from spokenqa.systems.speech.recogniser import Recogniser
-from spokenqa.systems.speech.sound import with_noise
 from support import (
     ABOUT,
     DISTILBERT,
@@ -272,17 +273,21 @@ def test_machine_audio_is_joined_on_question_and_context(hub):
             for q in typed
         ],
     )
-    found = from_hub(benchmarks.load("heysquad-machine"))
-    assert {k: sound.decode().split() for k, sound in found.read(found.ids)} == {
+    gold = benchmarks.load("heysquad-machine")
+    found = with_recordings(gold, gold.condition)[1].source.recordings
+    assert {k: sound.decode().split() for k, sound in found.read(list(gold.by_id))} == {
         q.id: q.question.split() for q in typed
     }
 
 
 def test_whispers_encoder_runs_in_bf16_where_the_record_says_so(clips):
-    recogniser = Recogniser(Request("openai/whisper-tiny"), from_folder(clips, benchmarks.load("sample-spoken")))
+    recogniser = Recogniser(Request("openai/whisper-tiny"))
+    gold = benchmarks.load("sample-spoken")
+    gold, condition = with_recordings(gold, gold.condition, clips)
+    items = list(gold.items(condition, ["invented-p3-q1"]).values())
     types = set()
     recogniser.model.model.encoder.layers[0].fc1.register_forward_hook(lambda *call: types.add(str(call[2].dtype)))
-    assert "railway" in next(recogniser.work(["invented-p3-q1"]))["invented-p3-q1"]
+    assert "railway" in next(recogniser.work(items))["invented-p3-q1"].reply
     expected = ("bf16", {"torch.bfloat16"}) if has_bf16(open_device(None)) else ("fp32", {"torch.float32"})
     assert (recogniser.record.settings.precision, types) == expected
 
@@ -299,17 +304,17 @@ def test_whisper_in_fp32_gives_the_pipelines_transcripts(clips):
 
 def test_noise_has_its_level_and_is_the_same_each_time(clips):
     clean = 0.1 * np.sin(np.arange(16_000, dtype=np.float32))
-    noisy = with_noise(clean, 10, seed="q1")
+    noisy = Noise(10).change(clean, seed="q1")
     assert 10 * np.log10(np.mean(clean**2) / np.mean((noisy - clean) ** 2)) == pytest.approx(10, abs=0.01)
-    assert np.array_equal(noisy, with_noise(clean, 10, seed="q1"))
-    assert not np.array_equal(noisy, with_noise(clean, 10, seed="q2"))
+    assert np.array_equal(noisy, Noise(10).change(clean, seed="q1"))
+    assert not np.array_equal(noisy, Noise(10).change(clean, seed="q2"))
 
     command = ("run", "sample-spoken", "no-answer", "--asr", WAV2VEC, "--audio", clips)
     run(*command, "--noise", -5, "-o", "p.json")
     assert "|noise:-5dB" in report("score", "sample-spoken", "p.json")["signature"]
-    assert load("p.run.json")["recogniser"]["settings"]["noise"] == -5
+    assert load("p.run.json")["recogniser"]["steps"] == {"noise": -5}
     assert report("wer", "sample-spoken", "p.transcripts.json", "--ids", "p.transcripts.json")["wer_mean"] > 0.6
     assert "--overwrite" in refusal(*command, "--noise", 0, "-o", "p.json")
     for level in ("nan", "inf", "-4000"):
         assert "--noise" in refusal(*command, "--noise", level, "-o", "q.json")
-    assert "--noise" in refusal("run", "sample-spoken", "no-answer", "--noise", 0, "-o", "q.json")
+    assert "has no recordings" in refusal("run", "sample-spoken", "no-answer", "--noise", 0, "-o", "q.json")

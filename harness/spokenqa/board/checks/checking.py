@@ -11,9 +11,9 @@ from spokenqa.board.checks.ranking import ranked
 from spokenqa.board.checks.rerun import awaiting, rerun_faults
 from spokenqa.board.checks.review import Review
 from spokenqa.board.entries import schema
-from spokenqa.board.entries.stored import StoredEntry, load_entry, slugs
+from spokenqa.board.entries.stored import StoredEntry, load_entry, second_model, slugs
 from spokenqa.common.errors import InputError, first_few
-from spokenqa.systems.record import another_model, read_record
+from spokenqa.systems.record import read_record
 
 MAX_FILES = 200
 MAX_RUNS = 8
@@ -72,7 +72,7 @@ def _same_file(one: Path, other: Path) -> bool:
 
 
 def _identity_faults(entry: StoredEntry) -> Iterator[str]:
-    if other := another_model([result.record for result in entry.results]):
+    if other := second_model([result.record for result in entry.results]):
         yield f"{entry.slug}/runs: these records are of different models, such as {other}. One entry is one model."
 
 

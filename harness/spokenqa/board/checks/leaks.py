@@ -13,7 +13,8 @@ from spokenqa.board.entries.stored import StoredEntry
 from spokenqa.board.entries.storing import result_files
 from spokenqa.common.errors import first_few, quoted
 from spokenqa.common.files import pretty_json, read_text
-from spokenqa.predictions.predictions import Header
+from spokenqa.conditions.steps import option_names
+from spokenqa.predictions.header import Header
 from spokenqa.systems.record import RunRecord, RunSettings, Sent
 
 _FIELDS = {
@@ -31,8 +32,10 @@ def leak_faults(entry: StoredEntry, root: Path) -> Iterator[str]:
     for result in entry.results:
         if result.predictions is None or result.submission.baseline:
             continue
-        allowed = _FIELDS | {result.record and result.record.output_sha256}
-        for name, encoded in result_files(result.listed, result.predictions, result.record).items():
+        allowed = _FIELDS | set(option_names())
+        if result.record:  # Both are written anew for the site.
+            allowed |= {result.record.output_sha256 or "", result.record.settings.extra_body or ""}
+        for name, encoded in result_files(result.listed, result.predictions, result.record, as_read=True).items():
             if extra := sorted(_texts(read_text(root / name)) - _texts(encoded.decode()) - allowed):
                 yield f"{entry.slug}/{name}: holds text that its format does not define: {first_few(extra)}. Remove it."
     if entry.submission and entry.results:

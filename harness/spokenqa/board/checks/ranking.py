@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spokenqa.board.entries.stored import EntryResult
+from spokenqa.conditions.condition import Condition
 from spokenqa_metrics.differences import Difference, Rank, paired_difference, rank_all
 
 
@@ -21,13 +22,13 @@ class RankedResult:
     gap: Difference | None = None
 
 
-def _track(result: EntryResult) -> tuple[str, str, bool]:
-    return result.listed.key, result.listed.input, result.listed.closed_book
+def _track(result: EntryResult) -> tuple[str, Condition]:
+    return result.listed.key, result.scored.condition.track
 
 
 def ranked(subjects: Sequence[EntryResult], everyone: Sequence[EntryResult]) -> Iterator[RankedResult]:
     """`everyone` includes the subjects."""
-    tracks: dict[tuple[str, str, bool], dict[EntryResult, Rank]] = {}
+    tracks: dict[tuple[str, Condition], dict[EntryResult, Rank]] = {}
     for subject in subjects:
         scores, track = subject.scored.scores, _track(subject)
         if subject.trained:

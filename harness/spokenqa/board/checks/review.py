@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from spokenqa.board.checks.ranking import RankedResult
 from spokenqa.board.entries.stored import EntryResult
+from spokenqa.conditions.condition import Condition
 from spokenqa.results.comparison_report import signed_gap
 from spokenqa.results.report import Grid, Report, Reported, score_cells, score_columns, withheld_notes
 from spokenqa_metrics.formatting import p_value
@@ -52,6 +53,7 @@ def _row(ranked: RankedResult, text: Callable[[str], str]) -> list[str]:
     place = f"{rank.place} of {ranked.out_of} ({rank.range})" if rank else "not ranked: trained on it"
     place += ", tuned on it" if ranked.tuned else ""
     against = f"{signed_gap(gap)}, p {p_value(gap.p)}, {text(ranked.leader)}" if gap and ranked.leader else "–"
-    track = str(scored.gold) + (", own audio" if scored.input.own_audio else "")
-    track += ", closed book" if scored.input.closed_book else ""
+    track = str(scored.gold)
+    if scored.condition != Condition(scored.gold.source):
+        track += f", {text(str(scored.condition))}"
     return [text(ranked.result.slug), track, *score_cells(scored.scores.parts["All"])[1:], place, against]

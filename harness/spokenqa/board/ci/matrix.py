@@ -50,12 +50,7 @@ def run_job(described: str, folder: Path) -> None:
     listed, output = job.listed, folder / f"{job.name}.json"
     try:
         gold = benchmarks.load(listed.benchmark, listed.split, listed.representation)
-        answer(
-            gold,
-            rerun_request(job.model, listed),
-            Output(output, overwrite=True),
-            Shard.parse(job.shard),
-        )
+        answer(gold, rerun_request(job.model, listed), Output(output, overwrite=True), shard=Shard.parse(job.shard))
     except InputError as error:
         write(folder / f"{job.name}.error.txt", str(error))
         raise

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from spokenqa import benchmarks
 from spokenqa.board.entries.schema import ListedResult, Submission
 from spokenqa.common.errors import quoted, unknown
+from spokenqa.conditions.source import AUDIO
 from spokenqa.systems.baselines import baseline_names
 
 
@@ -36,7 +37,9 @@ def listing_faults(listed: ListedResult, submission: Submission) -> Iterator[str
         return
     if listed.split not in benchmark.splits:
         yield f"split: {unknown('split', listed.split, benchmark.splits)}"
-    inputs = benchmark.input.tracks
+    inputs = [benchmark.source.name]
+    if benchmark.source.speaker or benchmark.audio:
+        inputs.append(AUDIO)
     if listed.input not in inputs:
         yield f"input: {benchmark.name} takes {' or '.join(inputs)}. Each other input has a benchmark of its own"
     if listed.representation not in (None, *benchmark.representations.values()):
@@ -45,5 +48,5 @@ def listing_faults(listed: ListedResult, submission: Submission) -> Iterator[str
     if listed.closed_book and (not benchmark.task.prompts.without_context or listed.rerun):
         yield "closed_book: only for submitted predictions, on a benchmark of passages"
     model = submission.model
-    if listed.rerun and not (model and model.id and model.revision and listed.input == benchmark.input.name):
+    if listed.rerun and not (model and model.id and model.revision and listed.input == benchmark.source.name):
         yield "rerun: CI needs model.id and model.revision, and runs only the released inputs"

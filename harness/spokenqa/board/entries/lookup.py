@@ -11,7 +11,8 @@ from spokenqa.common.errors import InputError, unknown
 from spokenqa.inputs.ids import Ids
 from spokenqa.predictions.matching import select
 from spokenqa.predictions.predictions import Predictions
-from spokenqa.systems.baselines import baseline_names, baseline_predictions
+from spokenqa.systems.baselines import Baseline, baseline_names, baseline_predictions
+from spokenqa.systems.record import RunRecord
 
 
 def named_predictions(
@@ -22,16 +23,16 @@ def named_predictions(
     representation: str | None,
     *,
     ids: Ids | None,
-) -> Predictions:
-    """`slug@benchmark` takes another of an entry's inputs."""
+) -> tuple[Predictions, RunRecord | None]:
+    """An entry's or a baseline's predictions and record. `slug@benchmark` takes another of an entry's inputs."""
     slug, _, other = name.partition("@")
     gold = select(benchmarks.load(other or benchmark, split, representation), ids)
     if slug in baseline_names():
-        return baseline_predictions(slug, gold)
+        return baseline_predictions(slug, gold), Baseline(slug, gold).record
     if not (folder / slug / schema.FILE).is_file():
         known = dict.fromkeys([*(slugs(folder) if folder.is_dir() else ()), *baseline_names()])
         raise unknown("file, entry or baseline", name, known)
     entry = load_entry(folder, slug, only=[gold.key])
     if entry.faults or not entry.results or not (predictions := entry.results[0].predictions):
         raise InputError(entry.faults[0] if entry.faults else f"The entry {slug} has no predictions for {gold}.")
-    return replace(predictions.stored_for(gold), name=name)
+    return replace(predictions.stored_for(gold), name=name), entry.results[0].record

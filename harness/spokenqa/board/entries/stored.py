@@ -2,25 +2,26 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.benchmarks.input import AUDIO
 from spokenqa.board.entries import schema
 from spokenqa.board.entries.field_faults import field_faults, listing_faults
 from spokenqa.board.entries.schema import FOLDERS, MAX_STORED, ListedResult, Submission
 from spokenqa.common.errors import InputError, blaming, printable, quoted
 from spokenqa.common.files import MB, file_checksum
+from spokenqa.conditions.source import AUDIO
+from spokenqa.conditions.transcribed import Transcribed
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.predictions.reading import read_predictions
 from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.results.result import Result
 from spokenqa.systems.baselines import baseline_predictions
-from spokenqa.systems.record import RunRecord, read_record
+from spokenqa.systems.record import RunRecord, another_model, read_record
 
 _QUOTE_WORDS = 20
 _BESIDE_ENTRIES = {"README.md", ".gitkeep", ".DS_Store"}
@@ -72,6 +73,11 @@ class StoredEntry:
     submission: Submission | None = None
     results: list[EntryResult] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+
+
+def second_model(records: Iterable[RunRecord | None]) -> str | None:
+    """Names two models, if an entry's records have two. A function's code may change from one result to the next."""
+    return another_model(record for record in records if record and (record.parameters or record.settings.endpoint))
 
 
 def slugs(folder: Path) -> list[str]:
@@ -147,10 +153,10 @@ def _read_result(root: Path, present: set[str], result: EntryResult, gold: Gold)
         raise InputError(f"{files.predictions}: missing")
     predictions = _read_predictions(root / files.predictions, gold, listed)
     if files.transcripts in present:
-        if not predictions.input.own_audio:
+        if not predictions.condition.source.is_audio:
             raise InputError(f"{files.transcripts}: only an entry whose input is {AUDIO} has transcripts")
         heard = read_transcripts(root / files.transcripts, gold, name=files.transcripts)
-        predictions = replace(predictions, input=replace(predictions.input, transcripts=heard))
+        predictions = replace(predictions, condition=predictions.condition.with_steps(Transcribed(heard)))
         if fault := text_fault(predictions):
             raise InputError(f"{files.predictions} {fault}")
     record = read_record(root / files.record, name=files.record) if files.record in present else None
@@ -171,19 +177,17 @@ def _read_predictions(path: Path, gold: Gold, listed: ListedResult) -> Predictio
 
 
 def _check_stored(predictions: Predictions, gold: Gold, listed: ListedResult) -> None:
-    other_form = predictions.gold.representation != gold.representation or predictions.input.transcripts
-    if not predictions.described or other_form:
+    other_form = predictions.gold.representation != gold.representation or predictions.condition.transcripts
+    if not predictions.header or other_form:
         raise InputError("not in the stored format. Make it with: spokenqa submit")
-    if predictions.input.noise is not None:
-        raise InputError("noise: the board ranks the clips as they are")
     if predictions.gold.whole:
         raise InputError("a subset, and subsets are never ranked")
     if predictions.ignored:
         raise InputError(f"{predictions.ignored:,} ids are not questions of {gold}")
-    if predictions.input.closed_book != listed.closed_book:
+    if predictions.condition.closed_book != listed.closed_book:
         raise InputError(f"closed_book: it and {schema.FILE} disagree")
-    if predictions.input.name != listed.input:
-        raise InputError(f"input: it says {predictions.input.name}, and {schema.FILE} says {listed.input}")
+    if predictions.condition.source.name != listed.input:
+        raise InputError(f"input: it says {predictions.condition.source.name}, and {schema.FILE} says {listed.input}")
     if fault := text_fault(predictions):
         raise InputError(fault)
 
@@ -193,7 +197,7 @@ def text_fault(predictions: Predictions) -> str | None:
     gold = predictions.gold
     if gold.benchmark.dataset.open_text or gold.benchmark.card:
         return None
-    if predictions.input.transcripts:
+    if predictions.condition.transcripts:
         return "comes with transcripts, which may not be republished. Leave them out"
     for key, answer in predictions.answers.items():
         for text in (span for span in answer if isinstance(span, str)):

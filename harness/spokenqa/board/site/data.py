@@ -11,7 +11,6 @@ import msgspec
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.benchmarks.input import Input
 from spokenqa.board import git
 from spokenqa.board.entries import schema
 from spokenqa.board.entries.stored import EntryResult, load_entry, slugs
@@ -19,19 +18,19 @@ from spokenqa.board.entries.storing import result_files
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, flag
 from spokenqa.common.files import read_text
+from spokenqa.conditions.condition import Condition
 from spokenqa.results import per_gold
 from spokenqa.results.result import Result
-from spokenqa.runs.outputs import record_of
 from spokenqa.systems.chat.prompting import STOCK_PROMPTS
 from spokenqa.systems.record import RunRecord
 from spokenqa_leaderboard.model import Board, Entry, Run, ShownQuestion, Table, Track
 from spokenqa_leaderboard.site import render_report
 
-Runs = defaultdict[tuple[str, str, str, bool], list[Run]]
-"""By benchmark, split, input and whether the book was closed."""
+Runs = defaultdict[str, dict[Condition, list[Run]]]
+"""By benchmark and split, and then by track."""
 
 
-def _people(gold: Gold, given: Input) -> dict[str, str]:
+def _people(gold: Gold, given: Condition) -> dict[str, str]:
     if given.closed_book or all(len(question.judges) < 2 for question in gold.questions):
         return {}
     return {protocol: gold.task.scoring.beside_people(protocol) for protocol in gold.task.scoring.reported_with()}
@@ -40,7 +39,10 @@ def _people(gold: Gold, given: Input) -> dict[str, str]:
 def _run(entry: Entry, result: Result, text: bool, **about: Any) -> Run:
     gold, predictions = result.gold, result.predictions
     results = [result.under(protocol) for protocol in gold.task.scoring.reported_with(result.protocol)]
-    errors, fair = result.word_errors, set(_people(gold, result.input).values()) - {other.protocol for other in results}
+    errors, fair = (
+        result.word_errors,
+        set(_people(gold, result.condition).values()) - {other.protocol for other in results},
+    )
     return Run(
         entry,
         scores={other.protocol: other.scores for other in results},
@@ -48,7 +50,7 @@ def _run(entry: Entry, result: Result, text: bool, **about: Any) -> Run:
         slices=result.masks,
         beside_people={protocol: result.under(protocol).scores for protocol in fair},
         abstained=result.abstained,
-        error_kinds=result.error_kinds if result.input.spoken == "question" else None,
+        error_kinds=result.error_kinds if gold.source.spoken == "question" else None,
         wer=errors.summarise(result.scores.groups) if errors else None,
         answers=[predictions.answers.get(key) if predictions else None for key in gold.by_id] if text else None,
         heard=result.heard if text else None,
@@ -78,7 +80,7 @@ def _stored_run(stored: EntryResult, described: bytes, with_text: bool) -> Run:
     # Our own encoding is published, so nothing that the formats do not define can ride along.
     downloads = {schema.FILE: described}
     if stored.predictions and not submission.baseline:
-        downloads |= result_files(listed, stored.predictions, stored.record)
+        downloads |= result_files(listed, stored.predictions, stored.record, as_read=True)
         if not text:
             downloads.pop(listed.files.transcripts, None)
             if any(str in map(type, answer) for answer in stored.predictions.answers.values()):
@@ -129,12 +131,12 @@ def _prompts(record: RunRecord | None) -> dict[str, str]:
 def _facts(stored: EntryResult) -> dict[str, object]:
     listed, record = stored.listed, stored.record
     return {
-        "Input": stored.scored.input,
+        "Input": stored.scored.condition,
         "Representation": listed.representation,
-        "Clips": stored.scored.input.clips,
+        "Clips": stored.scored.condition.source.clips,
         "Recogniser": listed.recogniser,
         "Unplaced answers": stored.scored.unplaced,
-        "Settings": _listed(record.settings if record else listed.settings),
+        "Settings": _listed(record.published().settings if record else listed.settings),
         "Sent": record and record.sent and _listed(record.sent),
         "Usage": record and record.usage and _listed(record.usage),
         "Hardware": record and record.hardware,
@@ -143,12 +145,12 @@ def _facts(stored: EntryResult) -> dict[str, object]:
     }
 
 
-def _track(gold: Gold, given: Input, runs: list[Run], text: bool, protocols: list[str]) -> Track:
+def _track(gold: Gold, given: Condition, runs: list[Run], text: bool, protocols: list[str]) -> Track:
     items = [
         ShownQuestion(
             id=question.id,
-            question=typed if given.own_audio else question.question,
-            typed=typed if given.spoken == "question" else None,
+            question=typed if given.source.is_audio else question.question,
+            typed=typed if given.source.spoken == "question" else None,
             context=question.context,
             judges=question.judges,
         )
@@ -157,18 +159,27 @@ def _track(gold: Gold, given: Input, runs: list[Run], text: bool, protocols: lis
     human = {protocol: per_gold.answer_key(gold, protocol).human for protocol in protocols}
     if given.closed_book and (main := gold.task.scoring.closed_book_metric):
         human = {protocol: replace(scores, main=main) for protocol, scores in human.items()}
-    parts = [gold.benchmark.name, gold.split, given.own_audio and given.name, given.closed_book and "closed-book"]
+    source, parts = given.source, [gold.benchmark.name, gold.split]
+    name = source.name
+    if source.is_audio:
+        parts.append(source.name)
+        name = f"{source.speaker or 'the'}-{source.name}"
+    if given.variant:
+        parts.append(given.variant)
+        name += f"-{given.variant}"
+    if given.closed_book:
+        parts.append("closed-book")
     return Track(
-        key=".".join(part for part in parts if part),
+        key=".".join(parts),
         benchmark=gold.benchmark.name,
-        input=given.name,
-        name=f"{given.speaker}-{given.name}" if given.own_audio else given.name,
+        input=source.name,
+        name=name,
         title=given.title,
         runs=runs,
         human=human,
         slices={
             **per_gold.question_slices(gold),
-            **(per_gold.released_slices(gold) if given.released_transcripts else {}),
+            **(per_gold.released_slices(gold) if given.source.is_released_transcript else {}),
         },
         gold=gold.answers_checksum[:8],
         people={protocol: fair for protocol, fair in _people(gold, given).items() if protocol in protocols},
@@ -178,7 +189,7 @@ def _track(gold: Gold, given: Input, runs: list[Run], text: bool, protocols: lis
 
 def _table(gold: Gold, tracks: list[Track], closed_book: bool) -> Table:
     dataset, splits = gold.benchmark.dataset, gold.benchmark.splits
-    variant = [gold.split] * (len(splits) > 1) + ["closed book"] * (closed_book and not gold.input.closed_book)
+    variant = [gold.split] * (len(splits) > 1) + ["closed book"] * (closed_book and not gold.is_closed_book)
     return Table(
         dataset=dataset,
         split=gold.split,
@@ -187,7 +198,7 @@ def _table(gold: Gold, tracks: list[Track], closed_book: bool) -> Table:
         variant=" ".join(variant) or "with the passage",
         groups=gold.task.groups,
         turns=gold.task.questions.speaker_marker,
-        headline=gold.split == splits[-1] and closed_book == gold.input.closed_book,
+        headline=gold.split == splits[-1] and closed_book == gold.is_closed_book,
         closed_book=closed_book,
         ids=list(gold.by_id),
         tracks=tracks,
@@ -196,7 +207,7 @@ def _table(gold: Gold, tracks: list[Track], closed_book: bool) -> Table:
 
 def _score_entries(folder: Path, with_text: bool) -> Runs:
     """One bad entry fails the whole board."""
-    runs: Runs = defaultdict(list)
+    runs: Runs = defaultdict(dict)
     faults = []
     for slug in slugs(folder):
         entry = load_entry(folder, slug)
@@ -205,9 +216,8 @@ def _score_entries(folder: Path, with_text: bool) -> Runs:
         for stored in entry.results if not faults else ():
             listed = stored.listed
             if stored.predictions:
-                runs[listed.benchmark, listed.split, listed.input, listed.closed_book].append(
-                    _stored_run(stored, described, with_text)
-                )
+                track = runs[listed.key].setdefault(stored.predictions.condition.track, [])
+                track.append(_stored_run(stored, described, with_text))
             else:
                 note(f"Left out: {entry.slug} on {listed.key}, which waits for CI to run its model.")
     if faults:
@@ -217,18 +227,21 @@ def _score_entries(folder: Path, with_text: bool) -> Runs:
 
 def _tables(runs: Runs, with_text: bool) -> Iterator[Table]:
     """A table for each split of each data set that has an entry. Own uses of the audio follow the released inputs."""
-    used = {benchmarks.find(name).dataset for name, *_ in runs}
+    used = {benchmarks.find(key.rpartition(".")[0]).dataset for key in runs}
     registered = [benchmark for benchmark in benchmarks.registry().values() if benchmark.dataset in used]
     for dataset, split in dict.fromkeys((b.dataset, split) for b in registered for split in b.splits):
         golds = [benchmarks.load(benchmark, split) for benchmark in registered if benchmark.dataset == dataset]
-        inputs = [(gold, given) for gold in golds for given in gold.benchmark.input.tracks.values()]
         text, protocols = with_text or dataset.open_text, golds[0].task.scoring.reported_with()
+        # A benchmark's own condition has its track even while no entry has answered it.
+        found: list[tuple[Gold, Condition, list[Run]]] = []
+        for gold in golds:
+            found += [(gold, given, own) for given, own in {gold.condition: [], **runs[gold.key]}.items()]
+        found.sort(key=lambda track: (track[1].source.is_audio, track[1].variant))
         for closed_book in (False, True):
             tracks = [
-                _track(gold, replace(given, closed_book=closed_book), found, text, protocols)
-                for gold, given in sorted(inputs, key=lambda pair: pair[1].own_audio)
-                if (found := runs[gold.benchmark.name, split, given.name, closed_book])
-                or (not given.own_audio and closed_book == gold.input.closed_book)
+                _track(gold, given, own, text, protocols)
+                for gold, given, own in found
+                if given.closed_book == closed_book
             ]
             if tracks:
                 yield _table(golds[0], tracks, closed_book)
@@ -242,7 +255,7 @@ def load_board(folder: Path, with_text: bool = False, url: str | None = None, re
 
 def report_page(result: Result) -> bytes:
     path = Path(result.predictions.name if result.predictions else "Human")
-    record = result.record or (record_of(path) if result.predictions and result.predictions.described else None)
+    record = result.record
     entry = Entry("report", record.system, description=f"From {path.name}.") if record else Entry("report", path.name)
     facts = {
         "Abstained": f"{result.abstained:.1f}%",
@@ -253,6 +266,8 @@ def report_page(result: Result) -> bytes:
     run = _run(entry, result, text=True, label="submitted", facts=facts)
     return render_report(
         _table(
-            result.gold, [_track(result.gold, result.input, [run], True, list(run.scores))], result.input.closed_book
+            result.gold,
+            [_track(result.gold, result.condition, [run], True, list(run.scores))],
+            result.condition.closed_book,
         )
     )

@@ -12,6 +12,8 @@ from spokenqa.board.entries.schema import ListedResult, Model
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import cache_folder, fingerprint
+from spokenqa.conditions.condition import Condition
+from spokenqa.conditions.source import TYPED
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.results.result import score_predictions
 from spokenqa.runs.answering import answer
@@ -32,22 +34,27 @@ class NewResult:
 
 
 def listing(gold: Gold) -> ListedResult:
-    benchmark = gold.benchmark
     return ListedResult(
-        benchmark=benchmark.name, split=gold.split, input=benchmark.input.name, representation=gold.representation
+        benchmark=gold.benchmark.name,
+        split=gold.split,
+        input=gold.condition.source.name,
+        representation=gold.representation,
     )
 
 
 def from_predictions(predictions: Predictions, record: RunRecord | None, recogniser: str | None = None) -> NewResult:
-    """A run record, where there is one, fills in the model and its settings."""
+    """The result that some predictions make. A run record, where there is one, fills in the model and its settings."""
     gold = predictions.gold
     if gold.whole:
         raise InputError(f"{predictions.name} answers a subset of {gold}, and subsets are never ranked. Run it whole.")
-    if predictions.input.noise is not None:
-        raise InputError(f"{predictions.name} heard added noise, and the board ranks the clips as they are.")
     predictions.require_complete("An entry answers every question.")
+    # To submit transcripts of unnamed audio is to say that it was the benchmark's.
+    predictions = predictions.as_stated(predictions.condition.source.name)
+    condition = predictions.condition
+    if predictions.ignored and gold.benchmark.family and condition.source.name != TYPED.name:
+        note(f"Warning: {predictions.ignored:,} other ids suggest that it read typed SQuAD, not this input.")
     listed = msgspec.structs.replace(
-        listing(gold), input=predictions.input.name, recogniser=recogniser, closed_book=predictions.input.closed_book
+        listing(gold), input=condition.source.name, recogniser=recogniser, closed_book=condition.closed_book
     )
     if record is None:
         return NewResult(listed, predictions)
@@ -62,9 +69,7 @@ def from_predictions(predictions: Predictions, record: RunRecord | None, recogni
     own_prompt = (
         str(record.settings.prompt).startswith("own-") or record.settings.system_prompt or record.settings.shots
     )
-    stock = (
-        predictions.input == gold.input and not gold.input.closed_book and not own_prompt and not predictions.replies
-    )
+    stock = condition == Condition(gold.source) and not own_prompt and not predictions.replies
     stock = stock and (predictions.threshold is None or record.settings.tau1 is None)
     if stock and record.revision:
         problem = None
@@ -79,6 +84,8 @@ def from_predictions(predictions: Predictions, record: RunRecord | None, recogni
 
 
 def from_model(gold: Gold, request: Request, leave_to_ci: bool) -> NewResult:
+    if gold.benchmark.heard:
+        raise InputError(f"The questions of {gold} are heard, and --model reads text. Submit the file of a run.")
     if not leave_to_ci:
         # A fixed place in the cache lets a stopped command resume.
         path = cache_folder() / "runs" / f"{fingerprint([request.system, gold.checksum])[:16]}.json"

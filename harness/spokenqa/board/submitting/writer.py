@@ -14,12 +14,15 @@ from spokenqa.board.checks.leaks import quote_faults
 from spokenqa.board.entries import schema
 from spokenqa.board.entries.field_faults import field_faults
 from spokenqa.board.entries.schema import MAX_STORED, ListedResult, Model, Submission
-from spokenqa.board.entries.stored import slug_fault, text_fault
+from spokenqa.board.entries.stored import second_model, slug_fault, text_fault
 from spokenqa.board.entries.storing import result_files, storable, write_result
 from spokenqa.board.submitting.new_results import NewResult
 from spokenqa.common.errors import InputError, flag, quoted
 from spokenqa.common.files import MB, read_text, write
-from spokenqa.systems.record import RunRecord, another_model, read_record
+from spokenqa.systems.record import TrainingRecord, read_record
+
+ABOUT = ("name", "authors", "training_data", "description", "links", "trained_on", "tuned_on")
+"""The fields of an entry that its authors give."""
 
 _ASKED = {"name": "The system's name", "authors": "Its authors", "training_data": "What it was trained on"}
 
@@ -71,7 +74,7 @@ class EntryWriter:
             self.fields[name] = value or old
 
     def complete(
-        self, ask: Callable[[str], str] | None, record: RunRecord | None = None, tuned_on: str | None = None
+        self, ask: Callable[[str], str] | None, record: TrainingRecord | None = None, tuned_on: str | None = None
     ) -> None:
         """Add what a checkpoint says of its own training, and ask for what is still missing."""
         if record:
@@ -101,7 +104,7 @@ class EntryWriter:
         """submission.yaml goes last, so an interrupted command leaves no result that is half there."""
         submission = self.validated(new.listed, new.model)
         others = [self.root / old.files.record for old in submission.results if old.key != new.listed.key]
-        if models := another_model([new.record, *(read_record(path) for path in others if path.is_file())]):
+        if models := second_model([new.record, *(read_record(path) for path in others if path.is_file())]):
             raise InputError(f"{self.root.name} would hold {models}. One entry is one model: choose another slug.")
         for fault in quote_faults({schema.FILE: submission, "the run record": new.record}, submission):
             raise InputError(fault)

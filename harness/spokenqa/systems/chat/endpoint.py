@@ -4,9 +4,8 @@ import base64
 import json
 import random
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 import httpx2
 import msgspec
@@ -15,13 +14,16 @@ from msgspec.structs import replace
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError
 from spokenqa.common.failure import Failure
-from spokenqa.inputs.completions import Reply, completion_reply
+from spokenqa.conditions.item import Item
+from spokenqa.conditions.sound import Sound
+from spokenqa.inputs.completions import completion_response
 from spokenqa.systems.chat.prompting import REPLY_TOKENS, Prompt
+from spokenqa.systems.extra_body import publishable
 from spokenqa.systems.record import RunRecord, Sent
 from spokenqa.systems.request import Request
 from spokenqa.systems.server import Server
-from spokenqa.systems.speech.sound import Sound, with_sound
-from spokenqa.tasks.question import Question
+from spokenqa.systems.worker import Batches
+from spokenqa.tasks.response import Response, failed
 
 _LEAST_TOKENS = 256
 _UNSUPPORTED = re.compile(r"support|instead|unknown|unrecogni[sz]ed|not permitted|not allowed", re.IGNORECASE)
@@ -44,31 +46,28 @@ class Endpoint:
             self.prompt.settings,
             max_answer_tokens=limit,
             endpoint=self.server.address,
-            extra_body=json.dumps(self.extra, sort_keys=True) if self.extra else None,
+            extra_body=publishable(json.dumps(self.extra)) if self.extra else None,
         )
         self.record = self.prompt.describe(
             RunRecord(format=1, system=request.system, kind="endpoint", settings=settings)
         )
 
-    async def _ask(self, item: tuple[Question, Sound | Failure | None]) -> Reply | Failure:
-        question, sound = item
-        if isinstance(sound, Failure):
-            return sound
-        messages = self.prompt.messages(question.question, question.context)
+    async def _ask(self, item: Item, sound: Sound | None) -> Response:
+        messages = self.prompt.messages(item.question, item.context)
         if sound:
             clip = {"data": base64.b64encode(sound.wav()).decode(), "format": "wav"}
-            messages = self.prompt.spoken_messages({"type": "input_audio", "input_audio": clip}, question.context)
+            messages = self.prompt.spoken_messages({"type": "input_audio", "input_audio": clip}, item.context)
         while True:
             sent = self.sent
             body = {"model": self.request.system, "messages": messages, **msgspec.to_builtins(sent), **self.extra}
             response = await self.server.post("chat/completions", json=body)
             if not isinstance(response, Failure) and response.is_success:
                 self.has_answered, self.record.sent = True, self.sent
-                return _reply(response)
+                return self._read(response)
             if sent == self.sent and not isinstance(response, Failure):
                 self.sent = self._adapted(response)
             if sent == self.sent:
-                return self.server.failure(response)
+                return Response(failure=self.server.failure(response))
 
     def _adapted(self, response: httpx2.Response) -> Sent:
         """What to send in place of a parameter that the server blames. Proxies drop the error's `param`."""
@@ -90,17 +89,22 @@ class Endpoint:
             return sent
         return replace(sent, **{"max_tokens" if sent.max_tokens else "max_completion_tokens": limit // 2})
 
-    def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:
-        """A passage's questions go together, so that the server's cache can help. The passages come in a new order
-        each time, or questions that always fail could use up every run's patience before the rest are asked."""
-        turn = {question.context or question.id: random.random() for question in items}
-        ordered = sorted(items, key=lambda question: turn[question.context or question.id])
-        return self.server.each(((item[0].id, item) for item in with_sound(ordered, self.request.clips)), self._ask)
+    def _read(self, sent_back: httpx2.Response) -> Response:
+        try:
+            response = completion_response(sent_back.json())
+        except (ValueError, RecursionError):
+            return failed("the reply is not a chat completion", passing=False)
+        if failure := response.failure:
+            return replace(response, failure=replace(failure, detail=self.server.without_secrets(failure.detail)))
+        if not response.cut and not (response.reply or "").strip():
+            return failed("empty reply", passing=False)
+        return response
 
+    def work(self, items: Sequence[Item]) -> Batches:
+        """Ask a passage's questions together, so that the server's cache can help.
 
-def _reply(response: httpx2.Response) -> Reply | Failure:
-    try:
-        reply = completion_reply(response.json())
-    except (ValueError, InputError):
-        return Failure("the reply is not a chat completion", passing=False)
-    return reply if reply.cut or reply.text.strip() else Failure("empty reply", passing=False)
+        The passages come in a new order each time, or questions that always fail could use up every run's patience
+        before the rest are asked.
+        """
+        turn = {item.context or item.id: random.random() for item in items}
+        return self.server.each(sorted(items, key=lambda item: turn[item.context or item.id]), self._ask)

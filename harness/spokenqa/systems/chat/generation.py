@@ -7,13 +7,13 @@ import torch
 from transformers import GenerationConfig, StoppingCriteria, StoppingCriteriaList
 
 from spokenqa.common.errors import InputError
-from spokenqa.inputs.completions import Reply
 from spokenqa.systems.chat.prompting import REPLY_TOKENS
 from spokenqa.systems.devices import open_device
 from spokenqa.systems.fast.layers import has_bf16
 from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.request import Request
-from spokenqa_metrics.replies import THOUGHT_CLOSES, THOUGHT_OPENS
+from spokenqa.tasks.response import Response
+from spokenqa_metrics.thoughts import THOUGHT_CLOSES, THOUGHT_OPENS
 
 _LOOP = 32
 """A reply whose last so many tokens stand in it four times is going round in a loop."""
@@ -81,7 +81,7 @@ class Generation:
         rows = output[:, start:].tolist()
         return [next((row[:n] for n in range(1, len(row)) if self.is_over(row[:n])), row) for row in rows]
 
-    def reply(self, prompt: Sequence[int], tokens: Sequence[int]) -> Reply:
+    def reply(self, prompt: Sequence[int], tokens: Sequence[int]) -> Response:
         """The marks of a thought are kept, also where they are special tokens or the template has opened one."""
         ended = tokens[-1] in self.ends
         said = tokens[:-1] if ended else tokens
@@ -90,7 +90,7 @@ class Generation:
         whole = "".join([*opened, self.tokenizer.decode(said)])
         thinks = THOUGHT_OPENS.search(whole) or THOUGHT_CLOSES.search(whole)
         text = whole if thinks else self.tokenizer.decode(said, skip_special_tokens=True)
-        return Reply(text, cut=not ended, prompt_tokens=len(prompt), completion_tokens=len(tokens))
+        return Response(reply=text, cut=not ended, prompt_tokens=len(prompt), completion_tokens=len(tokens))
 
 
 def _end_of_turn(tokenizer: Any) -> int | None:

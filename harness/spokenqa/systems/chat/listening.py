@@ -1,7 +1,7 @@
 """Models on this machine that hear the question, through their processor's chat template."""
 
 import base64
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from jinja2 import TemplateError
@@ -10,19 +10,20 @@ from msgspec.structs import replace
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError
 from spokenqa.common.failure import Failure
-from spokenqa.inputs.completions import Reply
+from spokenqa.conditions.item import Item
+from spokenqa.conditions.sound import RATE, Sound, with_sounds
 from spokenqa.systems.chat.generation import Generation, chat_limit, load_generator
 from spokenqa.systems.chat.prompting import Message, Prompt
 from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.request import Request
-from spokenqa.systems.speech.sound import RATE, Sound, with_sound
-from spokenqa.tasks.question import Question
+from spokenqa.systems.worker import Batches
+from spokenqa.tasks.response import Response
 
 
 class LocalListener:
     def __init__(self, files: ModelFiles, request: Request, gold: Gold) -> None:
         request.settings.only("a model that hears the audio", "max_answer_tokens")
-        self.prompt, self.clips, self.processor = Prompt(request, gold), request.clips, files.part("AutoProcessor")
+        self.prompt, self.processor = Prompt(request, gold), files.part("AutoProcessor")
         features = getattr(self.processor, "feature_extractor", None) or getattr(
             self.processor, "audio_processor", None
         )
@@ -59,16 +60,18 @@ class LocalListener:
         template = self.processor.chat_template or getattr(self.processor.tokenizer, "chat_template", None)
         return isinstance(template, str) and "audio" not in template.lower() and hasattr(self.processor, "audio_token")
 
-    def _ask(self, question: Question, sound: Sound) -> Reply:
-        inputs = self.inputs(question.context, sound)
+    def _ask(self, item: Item, sound: Sound | Failure) -> Response:
+        if isinstance(sound, Failure):
+            return Response(failure=sound)
+        inputs = self.inputs(item.context, sound)
         (tokens,) = self.generation.generate(inputs)
         return self.generation.reply(inputs["input_ids"][0].tolist(), tokens)
 
-    def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:
+    def work(self, items: Sequence[Item]) -> Batches:
         """One at a time, since padding a clip can change what these models hear."""
-        for question, sound in with_sound(items, self.clips, self.rate):
+        for item, sound in with_sounds(items, self.rate):
             assert sound
-            yield {question.id: sound if isinstance(sound, Failure) else self._ask(question, sound)}
+            yield {item.id: self._ask(item, sound)}
 
 
 def _in_parts(message: Message) -> Message:

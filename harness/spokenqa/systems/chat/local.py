@@ -1,8 +1,7 @@
 """Text generators that run on this machine: encoder-decoders and causal language models."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
-from typing import Any
 
 import torch
 from jinja2 import TemplateError
@@ -10,14 +9,15 @@ from msgspec.structs import replace
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, printable
-from spokenqa.inputs.completions import Reply
+from spokenqa.conditions.item import Item
 from spokenqa.systems.chat.generation import Generation, chat_limit, load_generator, positions_of
 from spokenqa.systems.chat.prompting import Prompt
 from spokenqa.systems.fast.layers import pack_linears
 from spokenqa.systems.fast.shared_passages import Prompts, decode_shared, enable_sharing
 from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.request import Request
-from spokenqa.tasks.question import Question
+from spokenqa.systems.worker import Batches
+from spokenqa.tasks.response import Response
 
 _MAX_TOKENS = 8192
 _CHUNK = 512  # Questions that are tokenised together.
@@ -74,7 +74,7 @@ class LocalGenerator:
             text = "".join(message["content"] + ends[message["role"]] for message in messages).removesuffix(" ")
         return list(self.tokenizer(text, add_special_tokens=not self.chat)["input_ids"])
 
-    def _fit(self, item: Question) -> list[int]:
+    def _fit(self, item: Item) -> list[int]:
         """Shorten the context, or a question longer than it, until the prompt fits. Instructions are never cut."""
         question, context = item.question, item.context
         while (excess := len(ids := self._encode(question, context)) - self.max_tokens) > 0:
@@ -87,7 +87,7 @@ class LocalGenerator:
                 question = question[len(question) - kept :] if self.keep_end else question[:kept]
         return ids
 
-    def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:
+    def work(self, items: Sequence[Item]) -> Batches:
         ordered = sorted(items, key=lambda item: (-len(item.context), item.context))
         for chunk in (ordered[at : at + _CHUNK] for at in range(0, len(ordered), _CHUNK)):
             prompts = {item.id: self._fit(item) for item in chunk}
@@ -106,15 +106,15 @@ class LocalGenerator:
             inputs = self.tokenizer.pad({"input_ids": [prompts[key] for key in batch]}, return_tensors="pt")
             yield dict(zip(batch, self.generation.generate(inputs.to(self.generation.model.device)), strict=True))
 
-    def _reply(self, prompt: list[int], tokens: list[int]) -> Reply:
-        reply = self.generation.reply(prompt, tokens)
+    def _reply(self, prompt: list[int], tokens: list[int]) -> Response:
+        response = self.generation.reply(prompt, tokens)
         if self.causal and not self.chat:  # Such a model runs on into questions of its own.
-            line, *rest = reply.text.strip().split("\n")
-            return reply._replace(text=line, cut=reply.cut and bool(line) and not rest)
-        return reply
+            line, *rest = (response.reply or "").strip().split("\n")
+            return replace(response, reply=line, cut=response.cut and bool(line) and not rest)
+        return response
 
 
-def _by_passage(questions: Sequence[Question], prompts: Prompts) -> list[Prompts]:
+def _by_passage(questions: Sequence[Item], prompts: Prompts) -> list[Prompts]:
     """Questions with the same context stand together in `questions`."""
     groups: list[Prompts] = []
     for _, alike in groupby(questions, key=lambda question: question.context):

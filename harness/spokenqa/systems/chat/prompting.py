@@ -9,12 +9,10 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import MB, fingerprint, read_text
+from spokenqa.conditions.item import ItemForm
 from spokenqa.systems.chat.shots import choose_shots
 from spokenqa.systems.record import RunRecord, RunSettings
 from spokenqa.systems.request import Request
-
-GENERATED = ("generative", "endpoint")
-"""The kinds of system whose output is a reply, still to be turned into an answer."""
 
 REPLY_TOKENS = 8192
 """A chat model's default limit. Reasoning counts against it."""
@@ -30,27 +28,31 @@ def _text(path: Path) -> str:
     return read_text(path, MB).replace("\r\n", "\n").strip()
 
 
-def _stock(request: Request, gold: Gold) -> str:
-    task = gold.task
-    name = task.prompts.abstaining if gold.has_unanswerable else task.prompts.plain
-    name = task.prompts.without_context if request.closed_book and task.prompts.without_context else name
-    return task.prompts.for_clips.get(name, name) if request.clips else name
+def _stock(form: ItemForm, gold: Gold) -> str:
+    """The name of the task's prompt for items of this form."""
+    prompts = gold.task.prompts
+    name = prompts.plain
+    if gold.has_unanswerable:
+        name = prompts.abstaining
+    if not form.has_context and prompts.without_context:
+        name = prompts.without_context
+    if form.has_clip:
+        name = prompts.for_clips.get(name, name)
+    return name
 
 
 class Prompt:
     """A stock prompt never changes: a new wording is a new file with the next number."""
 
     def __init__(self, request: Request, gold: Gold) -> None:
-        options, stock = request.chat, _stock(request, gold)
+        options, stock = request.chat, _stock(request.form, gold)
         path = Path(options.prompt) if options.prompt else STOCK_PROMPTS / f"{stock}.txt"
         self.template, self.own = _text(path), bool(options.prompt)
-        if set(_SLOT.findall(self.template)) != ({"question"} if request.closed_book else {"question", "context"}):
-            slots = (
-                "{question}, and with --closed-book no {context}"
-                if request.closed_book
-                else "both {question} and {context}"
-            )
-            raise InputError(f"{path} must hold {slots}.")
+        slots = set(_SLOT.findall(self.template))
+        if request.form.has_context and slots != {"question", "context"}:
+            raise InputError(f"{path} must hold both {{question}} and {{context}}.")
+        if not request.form.has_context and slots != {"question"}:
+            raise InputError(f"{path} must hold {{question}}, and with --closed-book no {{context}}.")
         self.system = _text(Path(options.system_prompt)) if options.system_prompt else None
         self.opening: list[Message] = [{"role": "system", "content": self.system}] if self.system else []
         examples, source = choose_shots(gold, options.shots) if options.shots else ([], None)

@@ -9,6 +9,7 @@ from spokenqa import benchmarks
 from spokenqa.benchmarks.download import data_folder
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError
+from spokenqa.common.files import fingerprint
 from spokenqa.tasks.question import Question
 from spokenqa_metrics.answers import Offsets, span_text
 from spokenqa_metrics.scorer import is_answerable
@@ -41,7 +42,11 @@ def choose_shots(gold: Gold, count: int) -> tuple[list[tuple[Question, str]], st
     for source in _sources(gold):
         unseen = [q.id for q in source.questions if q.id not in gold.by_id and scored.isdisjoint((q.group, q.context))]
         if len(unseen) >= count:
-            return list(map(_example, source.subset(unseen).sample(count).questions)), str(source)
+            examples = list(map(_example, source.subset(unseen).sample(count).questions))
+            if source.benchmark.can_be_edited:  # There the name alone does not say which examples they are.
+                shown = [(question.question, question.context, reply) for question, reply in examples]
+                return examples, f"your own questions ({fingerprint(shown)[:8]})"
+            return examples, str(source)
     raise InputError(f"{gold} has no {count} examples outside the {gold.task.groups} being scored. Lower --shots.")
 
 

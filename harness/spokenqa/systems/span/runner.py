@@ -1,7 +1,7 @@
 """Span models. They run in bf16 where that is faster, and every close call is redone in fp32."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
@@ -12,16 +12,17 @@ import torch
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, printable
-from spokenqa.inputs.answer_values import plain_answer
+from spokenqa.conditions.item import Item
 from spokenqa.systems.devices import open_device
 from spokenqa.systems.fast.layers import bf16_twin, has_bf16, pack_linears
 from spokenqa.systems.model_files import ModelFiles
-from spokenqa.systems.record import RunSettings
+from spokenqa.systems.record import MIXED_PRECISION, RunSettings
 from spokenqa.systems.request import Request, Settings
 from spokenqa.systems.span.decoding import Best, Decision, Logits, best_span
 from spokenqa.systems.span.reader import ReaderCard, load_reader, read_card
 from spokenqa.systems.span.windows import Window, Windower
-from spokenqa.tasks.question import Question
+from spokenqa.systems.worker import Batches
+from spokenqa.tasks.response import Candidate, Response
 
 CHUNK = 64
 """Questions that are tokenised, run and saved together. It bounds memory, and what a kill can cost."""
@@ -60,7 +61,7 @@ def run_questions(model: Any, windower: Windower, cut: Sequence[list[Window]]) -
 class SpanModel:
     def __init__(self, files: ModelFiles, request: Request, gold: Gold) -> None:
         request.refuse_chat_options("a span model")
-        if request.clips or request.closed_book:
+        if request.form.has_clip or not request.form.has_context:
             raise InputError(
                 f"{files.name} is a span model. It needs the passage, and for audio a recogniser: use --asr."
             )
@@ -77,14 +78,14 @@ class SpanModel:
 
         self.fast, self.margin = None, math.inf
         if request.model.precision == "auto" and has_bf16(device) and len(gold.questions) >= _FEW_QUESTIONS:
-            self._calibrate(gold.questions)
-        precision = "bf16, close calls in fp32" if self.fast else "fp32"
+            self._calibrate([question.item() for question in gold.questions])
+        precision = MIXED_PRECISION if self.fast else "fp32"
         described = RunSettings(
             **self.windower.settings().chosen(), **msgspec.to_builtins(self.decision), precision=precision
         )
         self.record = files.record("span", self.model, described)
         pack_linears(
-            self.model, lambda: run_windows(self.model, self.windower, self.windower.cut(gold.questions[0])[:1])
+            self.model, lambda: run_windows(self.model, self.windower, self.windower.cut(gold.questions[0].item())[:1])
         )
         if self.fast:
             self.record.close_calls = {"margin": round(self.margin, 4), "redone": 0}
@@ -92,7 +93,7 @@ class SpanModel:
             self.record.trained_on, self.record.tuned_on = card.trained_on, card.tuned_on
             self.record.training_data, self.record.recipe = card.training_data, card.recipe
 
-    def _calibrate(self, questions: Sequence[Question]) -> None:
+    def _calibrate(self, questions: Sequence[Item]) -> None:
         """Measure what bf16 does to this model, on windows that are the same for every shard and restart."""
         spread = questions[:: len(questions) // _CALIBRATION_WINDOWS][:_CALIBRATION_WINDOWS]
         windows = [self.windower.cut(question)[0] for question in spread]
@@ -116,7 +117,7 @@ class SpanModel:
         pairs = zip(cut, run_questions(model, self.windower, cut), strict=True)
         return [best_span(windows, logits, self.decision.max_answer_tokens) for windows, logits in pairs]
 
-    def work(self, items: Sequence[Question]) -> Iterator[Mapping[str, Any]]:
+    def work(self, items: Sequence[Item]) -> Batches:
         ordered = sorted(items, key=lambda question: -len(question.context))
         for at in range(0, len(ordered), CHUNK):
             chunk = ordered[at : at + CHUNK]
@@ -127,13 +128,13 @@ class SpanModel:
                 for i, found in zip(close, self._best(self.model, [cut[i] for i in close]), strict=True):
                     best[i] = found
                 self.record.close_calls["redone"] += len(close)
-            yield {q.id: self._saved(found) for q, found in zip(chunk, best, strict=True)}
+            yield {q.id: self._response(found) for q, found in zip(chunk, best, strict=True)}
 
-    def _saved(self, best: Best) -> dict[str, Any]:
-        """With the best span and the no-answer score, another threshold needs no second run."""
-        span = plain_answer((best.span,) if best.span else ())
+    def _response(self, best: Best) -> Response:
+        """The answer, with the best span and the no-answer score, so that another threshold needs no second run."""
         no_answer = round(min(self.decision.no_answer_score(best), 1e9), 4)
-        return {"answer": plain_answer(self.decision.answer(best)), "best": span, "no_answer": no_answer}
+        candidate = Candidate((best.span,) if best.span else (), no_answer)
+        return Response(answer=self.decision.answer(best), candidate=candidate)
 
 
 def _load_hub_head(files: ModelFiles) -> Any:

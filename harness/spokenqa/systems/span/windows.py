@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spokenqa.common.errors import InputError
+from spokenqa.conditions.item import Item
 from spokenqa.systems.request import Settings
-from spokenqa.tasks.question import Question
 from spokenqa.tasks.task import Task
 from spokenqa_metrics.answers import Offsets
 
@@ -78,18 +78,18 @@ class Windower:
         ends = np.append(0, solid + 1)[np.searchsorted(solid, offsets[:, 1])]
         return encoded.ids, np.stack([starts, ends], axis=1)
 
-    def cut(self, question: Question) -> list[Window]:
-        asked = self._backend.encode(question.question.strip(), add_special_tokens=False).ids
+    def cut(self, item: Item) -> list[Window]:
+        asked = self._backend.encode(item.question.strip(), add_special_tokens=False).ids
         cap = self.max_tokens // 4
         asked = asked[-cap:] if self._keep_end else asked[:cap]
-        ids, offsets = self._context(question.context)
+        ids, offsets = self._context(item.context)
         room = self.max_tokens - len(asked) - self._template.sequence_ids.count(None)
         step = room - min(self.overlap, 3 * room // 4)
         windows = []
         for start in range(0, max(len(ids), 1), step):
             stop = start + room
             first = int(offsets[start - 1, 1]) if start else 0
-            read = Offsets(first, int(offsets[stop, 0]) if stop < len(ids) else len(question.context))
+            read = Offsets(first, int(offsets[stop, 0]) if stop < len(ids) else len(item.context))
             windows.append(self._assemble(asked, ids[start:stop], offsets[start:stop].copy(), read))
             if stop >= len(ids) or self.windows == "first":
                 break

@@ -1,32 +1,33 @@
 """Speech recognisers from the Hub: Whisper, Speech2Text and CTC models such as wav2vec2."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 import torch
 
 from spokenqa.common.errors import InputError
-from spokenqa.common.failure import Failure
+from spokenqa.conditions.item import Item
+from spokenqa.conditions.sound import Samples, Sound, with_sounds
 from spokenqa.systems.devices import open_device
 from spokenqa.systems.fast.layers import bf16_twin, has_bf16, pack_linears
 from spokenqa.systems.fast.whisper import encode, share_cross_attention
 from spokenqa.systems.model_files import resolve
 from spokenqa.systems.record import RunSettings
 from spokenqa.systems.request import Request
-from spokenqa.systems.speech.audio import Samples, spoken_pieces
-from spokenqa.systems.speech.clips import Clips
-from spokenqa.systems.speech.sound import sounds
+from spokenqa.systems.speech.pieces import spoken_pieces
+from spokenqa.systems.worker import Batches
+from spokenqa.tasks.response import Response
 
 _BEAMS = 5  # What the transformers pipeline uses.
 _MAX_NEW_TOKENS = 256
 
 
 class Recogniser:
-    def __init__(self, request: Request, clips: Clips) -> None:
+    def __init__(self, request: Request) -> None:
         files, decoding = resolve(request.system, request.model.revision), request.speech
         files.expect("speech", "transcribing takes a Whisper, Speech2Text or CTC model")
-        self.clips, self.batch_size, self.ctc = clips, decoding.batch_size, files.architecture.endswith("ForCTC")
+        self.batch_size, self.ctc = decoding.batch_size, files.architecture.endswith("ForCTC")
         if self.ctc and (decoding.beams or 1) > 1:
             raise InputError(f"{files.name} is a CTC model, decoded greedily. Leave out --beams.")
         device = open_device(request.model.device)
@@ -48,7 +49,7 @@ class Recogniser:
                 )
             self.options |= {"language": decoding.language, "task": "transcribe"}
         precision = "bf16" if bf16 else "fp32"
-        settings = RunSettings(**self.options, precision=precision, audio=clips.origin, batch_size=self.batch_size)
+        settings = RunSettings(**self.options, precision=precision, batch_size=self.batch_size)
         self.record = files.record("speech", model, settings)
         if self.whisper:
             share_cross_attention(model)
@@ -56,13 +57,20 @@ class Recogniser:
                 model.model.encoder = bf16_twin(model.model.encoder)
             pack_linears(model)
 
-    def work(self, items: Sequence[str]) -> Iterator[Mapping[str, Any]]:
-        clips = sounds(items, self.clips, self.features.sampling_rate)
-        while batch := dict(islice(clips, self.batch_size)):
-            results: dict[str, Any] = {key: sound for key, sound in batch.items() if isinstance(sound, Failure)}
-            parts = {key: spoken_pieces(s.samples, s.rate) for key, s in batch.items() if not isinstance(s, Failure)}
-            texts = self._transcribe([piece for clip in parts.values() for piece in clip])
-            yield results | {key: " ".join(" ".join(islice(texts, len(clip))).split()) for key, clip in parts.items()}
+    def work(self, items: Sequence[Item]) -> Batches:
+        sounds = with_sounds(items, self.features.sampling_rate)
+        while batch := list(islice(sounds, self.batch_size)):
+            responses, pieces = {}, {}
+            for item, sound in batch:
+                if isinstance(sound, Sound):
+                    pieces[item.id] = spoken_pieces(sound.samples, sound.rate)
+                else:
+                    responses[item.id] = Response(failure=sound)
+            texts = self._transcribe([piece for own in pieces.values() for piece in own])
+            for key, own in pieces.items():
+                words = " ".join(islice(texts, len(own))).split()
+                responses[key] = Response(reply=" ".join(words))
+            yield responses
 
     def _transcribe(self, samples: Sequence[Samples]) -> Iterator[str]:
         # Padding leaks into the convolutions of the other models, and would make a clip depend on its neighbours.

@@ -1,39 +1,15 @@
-"""A clip's samples, in one channel at the rate that a recogniser wants."""
-
-import io
-from pathlib import Path
+"""Cut a clip into the pieces that a recogniser is given, and leave out those that hold no speech."""
 
 import numpy as np
-import soundfile
-import soxr
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from spokenqa.common.errors import InputError
+from spokenqa.conditions.sound import Samples
 
-Samples = NDArray[np.float32]
-
-MAX_SECONDS = 600
 PIECE_SECONDS = 30
 
 _SILENT = 1e-4
 _BAND_EDGES = np.array([100, 400, 800, 1600, 3200, 3900])
 _LIFT = 5  # 7 dB. Steady noise of any colour stays under 6.
-
-
-def read_clip(source: Path | bytes, rate: int) -> Samples:
-    """The clip's own header gives its rate and channels."""
-    try:
-        with soundfile.SoundFile(io.BytesIO(source) if isinstance(source, bytes) else source) as clip:
-            if clip.frames > MAX_SECONDS * clip.samplerate:
-                raise InputError(f"longer than the limit of {MAX_SECONDS // 60} minutes")
-            samples, own_rate = clip.read(dtype="float32", always_2d=True).mean(axis=1), clip.samplerate
-    except (soundfile.SoundFileError, OSError):
-        raise InputError("not readable as audio") from None
-    if len(samples) < own_rate / 20 or not np.isfinite(samples).all():
-        raise InputError("holds no sound")
-    resampled: Samples = soxr.resample(samples, own_rate, rate)
-    return resampled
 
 
 def pieces(samples: Samples, rate: int) -> list[Samples]:

@@ -1,0 +1,1 @@
+"""What a system is given: a `Condition` turns each question into an `Item`."""

@@ -1,0 +1,61 @@
+"""Where a condition's questions come from: typed text, a released transcript, or some clips."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from spokenqa.conditions.item import Recordings
+
+AUDIO = "audio"
+RELEASED_CLIPS = "released"
+"""Stands for the checksum of a benchmark's own clips where they are pinned, or not at hand."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    name: str
+    """The `input` of files, signatures and the site."""
+    spoken: Literal["question", "context"] | None = None
+    """The part that has a spoken form, whichever form the system got."""
+    speaker: str | None = None
+    """Who or what spoke it, such as "human", or the name of a card's condition."""
+    clips: str | None = None
+    """For audio, the checksum of the clips. None if nobody said which they were."""
+    other_clips: bool = False
+    """Whether those are not the clips that the benchmark has."""
+    recordings: Recordings | None = field(default=None, compare=False)
+    """The clips themselves, while a system is being run on them."""
+
+    @property
+    def is_audio(self) -> bool:
+        return self.name == AUDIO
+
+    @property
+    def is_released_transcript(self) -> bool:
+        return self.name.endswith("-transcripts")
+
+    def signature(self) -> dict[str, str]:
+        """The signature's fields for this source. Clips count by checksum, since other audio gives other scores."""
+        fields = {"input": self.name}
+        if self.clips and self.clips != RELEASED_CLIPS:
+            fields["clips"] = self.clips[:8]
+        return fields
+
+    def label(self) -> str:
+        """How reports and comparisons name this source."""
+        if self.is_audio and self.speaker:
+            return f"{self.speaker} {AUDIO}"
+        return self.name
+
+    def title(self) -> str:
+        """How the site heads this source's column."""
+        if self.is_audio:
+            return f"Own use of {self.speaker or 'the'} {AUDIO}"
+        if self.is_released_transcript and self.speaker:
+            return f"{self.speaker} speech".capitalize()
+        return self.name.replace("-", " ").capitalize()
+
+
+TYPED = Source(name="typed", spoken="question")
+HUMAN_TRANSCRIPTS = Source(name="human-transcripts", spoken="question", speaker="human")
+MACHINE_TRANSCRIPTS = Source(name="machine-transcripts", spoken="question", speaker="machine")
+MEETING_TRANSCRIPT = Source(name="transcript")

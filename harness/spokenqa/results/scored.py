@@ -1,0 +1,244 @@
+"""One system's per-question scores, and everything that reports are made of."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+
+from spokenqa.benchmarks.gold import Gold
+from spokenqa.conditions.condition import Condition
+from spokenqa.predictions.predictions import Predictions
+from spokenqa.results import per_gold
+from spokenqa_metrics import METRIC_VERSION
+from spokenqa_metrics.answers import answer_text
+from spokenqa_metrics.scorer import CORRECT, Metric
+from spokenqa_metrics.scores import Scores, Slices, Summary
+from spokenqa_metrics.thresholds import best_threshold
+from spokenqa_metrics.transcription import WordErrors, similarity_slices
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from spokenqa.systems.record import RunRecord
+
+
+class Grades(NamedTuple):
+    """A model's verdicts, 0 or 100 by question id. They replace the rule's in `correct`."""
+
+    grader: str
+    verdicts: Mapping[str, float]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scored:
+    """The scores of one system, or of the judges against each other. All run from 0 to 100.
+
+    Each metric is an attribute, with its interval beside it: `f1` and `f1_ci`. `total` counts the questions.
+    """
+
+    gold: Gold
+    predictions: Predictions | None
+    protocol: str
+    cosines: Sequence[float] | None = None
+    """How similar each of the system's own transcripts is to its typed question."""
+    grades: Grades | None = None
+    record: "RunRecord | None" = None
+    failures: dict[str, str] = field(default_factory=dict)
+    """From `run`: why each question that has no answer failed."""
+
+    def __repr__(self) -> str:
+        figures = {metric.key: estimate.mean for metric, estimate in self.scores.parts["All"].estimates.items()}
+        fields = {**figures, f"{self.scores.main.key}_ci": self.scores.headline.ci, "signature": self.signature}
+        return f"Result({', '.join(f'{name}={value!r}' for name, value in fields.items())})"
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or hasattr(Scored, name):
+            return object.__getattribute__(self, name)
+        return getattr(self.scores.parts["All"], name)
+
+    @cached_property
+    def scores(self) -> Scores:
+        if self.predictions is None:
+            return self.human_scores
+        key, answers = per_gold.answer_key(self.gold, self.protocol), self.predictions.answers
+        scores = key.score(list(map(answers.get, self.gold.by_id)))
+        if self.grades:
+            verdicts = [
+                self.grades.verdicts.get(key, rule)
+                for key, rule in zip(self.gold.by_id, scores.values[CORRECT], strict=True)
+            ]
+            scores = replace(scores, values={**scores.values, CORRECT: np.array(verdicts, dtype=float)})
+        metric = self.gold.task.scoring.closed_book_metric
+        return replace(scores, main=metric) if metric and self.condition.closed_book else scores
+
+    @property
+    def human_scores(self) -> Scores:
+        return per_gold.answer_key(self.gold, self.protocol).human
+
+    @cached_property
+    def best(self) -> dict[Metric, tuple[float, float]]:
+        """Each metric's best score over all no-answer thresholds, and that threshold. These are tuned on this split."""
+        if not (self.predictions and (candidates := self.predictions.candidates)):
+            return {}
+        key, found = per_gold.answer_key(self.gold, self.protocol), [candidates.get(name) for name in self.gold.by_id]
+        answered = key.score([candidate.answer if candidate else None for candidate in found])
+        abstained = key.score([() if candidate else None for candidate in found])
+        last = max(candidate.no_answer for candidate in candidates.values())
+        scores = np.array([candidate.no_answer if candidate else last for candidate in found])
+        return {
+            metric: best_threshold(values, abstained.values[metric], scores)
+            for metric, values in answered.values.items()
+        }
+
+    def under(self, protocol: str | None) -> Self:
+        """The same predictions under another protocol."""
+        protocol = self.gold.task.scoring.protocol(protocol)
+        return self if protocol == self.protocol else replace(self, protocol=protocol)
+
+    @property
+    def has_answer(self) -> Summary:
+        return self.scores.parts["HasAns"]
+
+    @property
+    def no_answer(self) -> Summary:
+        return self.scores.parts["NoAns"]
+
+    @property
+    def missing(self) -> int:
+        return len(self.predictions.missing) if self.predictions else 0
+
+    @property
+    def ignored(self) -> int:
+        return self.predictions.ignored if self.predictions else 0
+
+    @cached_property
+    def unplaced(self) -> int:
+        """How many answers quote text that is not in the transcript."""
+        return int(self.under(None).scores.unplaced.sum())
+
+    @property
+    def abstained(self) -> float:
+        """The share of questions that were answered with "no answer"."""
+        return 100 * float(self.under(None).scores.abstained.mean())
+
+    @property
+    def condition(self) -> Condition:
+        return self.predictions.condition if self.predictions else self.gold.condition
+
+    @cached_property
+    def replies(self) -> dict[str, str]:
+        """The replies as they came, by question id, where the answers were taken from replies."""
+        responses = self.predictions.responses if self.predictions else {}
+        return {key: response.reply for key, response in responses.items() if response.reply is not None}
+
+    @cached_property
+    def heard(self) -> list[str] | None:
+        """The system's own transcript of each question, if it came with them."""
+        own = self.condition.transcripts
+        return [own.get(key, "") for key in self.gold.by_id] if own else None
+
+    @cached_property
+    def word_errors(self) -> WordErrors | None:
+        """The errors in the transcripts that this system read, where those are known."""
+        if self.heard:
+            return per_gold.word_errors(self.gold, self.heard)
+        return per_gold.released_errors(self.gold) if self.condition.source.is_released_transcript else None
+
+    @cached_property
+    def error_kinds(self) -> list[set[str]] | None:
+        """The kinds of recognition error in each question."""
+        if self.heard and self.word_errors:
+            return per_gold.error_kinds(self.gold, self.word_errors)
+        return per_gold.released_error_kinds(self.gold) if self.word_errors else None
+
+    @cached_property
+    def masks(self) -> Slices:
+        """The slices. Those by transcription quality always describe what this system heard."""
+        masks = dict(per_gold.question_slices(self.gold))
+        if self.condition.source.is_released_transcript:
+            masks |= per_gold.released_slices(self.gold)
+        elif self.word_errors:
+            masks["wer_band"] = self.word_errors.bands()
+        if self.cosines:
+            masks["similarity"] = similarity_slices(self.cosines)
+        return masks
+
+    @cached_property
+    def slices(self) -> dict[str, dict[str, Summary]]:
+        return self.scores.by_slice(self.masks)
+
+    @property
+    def signature(self) -> str:
+        """Equal signatures mean comparable numbers."""
+        gold = self.gold
+        fields = {
+            "split": gold.split,
+            **self.condition.signature(),
+            "repr": gold.representation,
+            "data": gold.checksum[:8],
+            "protocol": self.protocol,
+            "metric": METRIC_VERSION,
+            "subset": gold.subset_tag,
+            "replies": self.predictions and self.predictions.replies and "yes",
+            "tuned": self.predictions and self.predictions.tuned_on == self.gold.key and "here",
+            "grader": self.grades and self.grades.grader,
+            "aligned": self.predictions and self.predictions.aligned and "yes",
+            "missing": self.missing,
+        }
+        return "|".join([gold.benchmark.name, *(f"{key}:{value}" for key, value in fields.items() if value)])
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `score --json` prints."""
+        others = [self.under(name) for name in self.gold.task.scoring.protocols if name != self.protocol]
+        return {
+            **self.scores.squad_keys(),
+            **{
+                f"best_{m.key}{end}": value
+                for m, best in self.best.items()
+                for end, value in zip(("", "_thresh"), best, strict=True)
+            },
+            **({"best_tuned_on": self.gold.key} if self.best else {}),
+            "abstained": self.abstained,
+            "missing": self.missing,
+            "unplaced": self.unplaced,
+            "ignored": self.ignored,
+            "protocol": self.protocol,
+            **{other.protocol: {**other.scores.squad_keys(), "signature": other.signature} for other in others},
+            "slices": {
+                name: {k: {"total": v.total, **v.to_dict()} for k, v in values.items()}
+                for name, values in self.slices.items()
+            },
+            "signature": self.signature,
+        }
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """One row for each question: its scores, its texts, and its value in each slice."""
+        import pandas as pd
+
+        questions, answers = self.gold.questions, self.predictions.answers if self.predictions else {}
+        frame = pd.DataFrame(
+            {
+                "id": [q.id for q in questions],
+                "group": [q.group for q in questions],
+                "has_answer": self.scores.answerable,
+                **{metric.key: values for metric, values in self.scores.values.items()},
+                "missing": [self.predictions is not None and q.id not in answers for q in questions],
+                "unplaced": self.under(None).scores.unplaced,
+                "prediction": [answer_text(q.context, answers.get(q.id, ())) for q in questions],
+            }
+        )
+        frame["question"] = self.gold.typed
+        frame["answers"] = [[answer_text(q.context, judge) for judge in q.judges] for q in questions]
+        if transcripts := self.heard or (self.condition.source.is_released_transcript and self.gold.released):
+            frame["transcript"] = transcripts
+        if self.word_errors:
+            frame["wer"] = self.word_errors.rates
+        if self.replies:
+            frame["reply"] = [self.replies.get(q.id) for q in questions]
+        taken = set(frame.columns)
+        for name, values in self.masks.items():
+            for value, mask in values.items():
+                frame.loc[mask, f"slice_{name}" if name in taken else name] = value
+        return frame
