@@ -81,7 +81,7 @@ def test_a_labs_entries_are_published_whole_but_for_a_key(lab):
     assert len({row["track"] for row in rows}) == 5
     for path in Path("submissions").glob("*/predictions/*.json"):
         assert load(Path("site/entries", *path.parts[1:])) == load(path)
-    assert not [path for path in Path("site").rglob("*.*") if b"sk-invented" in path.read_bytes()]
+    assert not [path for path in Path("site").rglob("*") if path.is_file() and b"sk-invented" in path.read_bytes()]
 
 
 @pytest.mark.parametrize(
