@@ -327,6 +327,7 @@ def test_the_ruleset_requires_our_status_and_an_owner_outside_the_entries():
     rules = {rule["type"]: rule.get("parameters") for rule in load(ROOT / ".github/ruleset.json")["rules"]}
     assert [check["context"] for check in rules["required_status_checks"]["required_status_checks"]] == [STATUS]
     assert rules["pull_request"]["require_code_owner_review"]
+    assert rules["pull_request"]["required_approving_review_count"] == 1  # With none, code owners may not be enforced.
     owners = [line.split() for line in (ROOT / ".github/CODEOWNERS").read_text().splitlines() if line[:1] != "#"]
     assert [(pattern, bool(names)) for pattern, *names in owners] == [("*", True), ("/submissions/", False)]
     assert "conclusion == 'success'" in workflow("review")["jobs"]["pending"]["if"]

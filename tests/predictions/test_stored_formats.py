@@ -10,7 +10,7 @@ from spokenqa.common.files import pretty_json
 from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.record import read_record
 from spokenqa.systems.request import ServerOptions
-from spokenqa.systems.server import Server
+from spokenqa.systems.server.connection import Server
 from spokenqa.systems.span.reader import read_card
 from support import ROOT, chat_server, load, refusal, report, run, save
 

@@ -22,9 +22,6 @@ from spokenqa.predictions.matching import select
 if TYPE_CHECKING:
     import datasets
 
-_SUFFIXES = {b"RIFF": ".wav", b"fLaC": ".flac", b"OggS": ".ogg"}
-"""By the bytes that an audio file starts with."""
-
 
 def find_benchmark(name: PathLike | Benchmark, split: str) -> Benchmark:
     found = benchmarks.find(name)
@@ -105,6 +102,7 @@ def _write_clips(items: Sequence[Item], folder: Path, overwrite: bool) -> dict[s
     """Write each clip under its question's id. One that no step changes stays byte for byte as it was released."""
     from spokenqa.conditions.sound import sound_of, with_files
     from spokenqa.runs.outputs import Output
+    from spokenqa.runs.spoken_replies import suffix_of
 
     paths = {}
     with progress("Writing clips", len(items)) as advance:
@@ -119,7 +117,7 @@ def _write_clips(items: Sequence[Item], folder: Path, overwrite: bool) -> dict[s
                         f"The clip of {quoted(item.id)} is {sound}. Replace it, or leave it out with --ids."
                     )
                 content = sound.wav()
-            paths[item.id] = path = folder / f"{item.id}{_SUFFIXES.get(content[:4], '.mp3')}"
+            paths[item.id] = path = folder / f"{item.id}{suffix_of(content)}"
             if not path.is_file() or path.read_bytes() != content:
                 Output(path, overwrite=overwrite).write(content)
             advance(1)

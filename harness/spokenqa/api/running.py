@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from spokenqa import benchmarks
 from spokenqa.api.conditions import chosen_condition, condition_of_transcripts
 from spokenqa.api.data import find_benchmark, load_gold, narrow
@@ -30,8 +32,9 @@ from spokenqa.runs.merging import merge_predictions, merge_response_files, merge
 from spokenqa.runs.outputs import Output, record_of
 from spokenqa.runs.saved import views
 from spokenqa.runs.shards import Shard, this_process
+from spokenqa.runs.spoken_replies import copy_audio
 from spokenqa.runs.transcribing import Transcription, Transcripts
-from spokenqa.systems import own_representation
+from spokenqa.systems import open_recogniser, own_representation
 from spokenqa.systems.function import function_name, load_function
 from spokenqa.systems.record import read_record
 from spokenqa.systems.request import Answerer, ModelOptions, Request
@@ -50,6 +53,7 @@ def run(
     input: str | None = None,
     questions: FileOrData | None = None,
     asr: str | None = None,
+    reply_asr: str | None = None,
     audio: PathLike | None = None,
     overwrite: bool = False,
     **options: Any,
@@ -62,7 +66,7 @@ def run(
         raise InputError(f"--input takes {AUDIO}. Each other input has a benchmark of its own.")
     if questions is not None and (asr or audio):
         raise InputError("--questions holds transcripts already. Leave out --asr and --audio.")
-    if options.get("beams") and not asr:
+    if options.get("beams") and not (asr or reply_asr):
         raise InputError("--beams needs a recogniser, named with --asr.")
     steps, part = steps_in(options), Shard.parse(shard)
     request = Request.of(function_name(system) if callable(system) else system, **without_steps(options))
@@ -80,14 +84,17 @@ def run(
     with ExitStack() as stack:
         file = Output(stack.enter_context(_or_scratch(output)), inputs, overwrite, announce=bool(output))
         if asr:
-            model = ModelOptions(precision=request.model.precision, device=request.model.device)
             beside = Output(side_file(file.path, "transcripts"), inputs, overwrite)
             stack.enter_context(beside.locked())
-            heard = Transcription(gold, condition, Request(asr, model=model, speech=request.speech), beside, part)
-        done = answer(gold, request, file, condition=condition, shard=part, heard=heard)
+            heard = Transcription(gold, condition, _recogniser(asr, request, gold), beside, part)
+        for_replies = open_recogniser(_recogniser(reply_asr, request, gold)) if reply_asr else None
+        done = answer(gold, request, file, condition=condition, shard=part, heard=heard, reply_recogniser=for_replies)
     if (usage := done.record.usage) and this_process().number == 1:
         cut = f" {usage.cut_replies:,} replies were cut short." if usage.cut_replies else ""
         note(f"Tokens: {usage.prompt_tokens:,} read and {usage.completion_tokens:,} written.{cut}")
+    if this_process().number == 1:
+        for caveat in done.record.caveats():
+            note(caveat)
     _report(output, done.failures)
     scored = replace(done.predictions, gold=gold.subset(part.take(list(gold.by_id)) or None))
     return Result(
@@ -97,6 +104,18 @@ def run(
         record=done.record,
         failures={key: str(why) for key, why in done.failures.items()},
     )
+
+
+def _recogniser(name: str, system: Request, gold: Gold) -> Request:
+    """A recogniser that runs on this machine beside a system, with the options that are meant for it."""
+    model = ModelOptions(precision=system.model.precision, device=system.model.device)
+    return _in_its_language(Request(name, model=model, speech=system.speech), gold)
+
+
+def _in_its_language(recogniser: Request, gold: Gold) -> Request:
+    """The recogniser, told the benchmark's language unless the user named one. Recognisers know no regions."""
+    language = recogniser.speech.language or (gold.benchmark.language or "").partition("-")[0] or None
+    return replace(recogniser, speech=msgspec.structs.replace(recogniser.speech, language=language))
 
 
 def _own_transcripts(source: FileOrData, gold: Gold, shard: Shard) -> Transcripts:
@@ -129,7 +148,7 @@ def transcribe(
     with _or_scratch(output) as path:
         file = Output(path, [benchmark, ids, *_files_in(recogniser, audio)], overwrite, announce=bool(output))
         with file.locked():
-            heard = Transcription(gold, condition, request, file, Shard.parse(shard)).run()
+            heard = Transcription(gold, condition, _in_its_language(request, gold), file, Shard.parse(shard)).run()
     _report(output, heard.failures)
     return heard
 
@@ -149,6 +168,7 @@ def merge(
         content, side_files = predictions.encode(), views(predictions.responses)
     if responses := merge_response_files(paths, record):
         side_files["responses"] = responses.encode()
+        record.summarise([saved.response for saved in responses.current])
     file = Output(Path(output), inputs=[benchmark, *shards, *extras], overwrite=overwrite, announce=True)
     with file.locked():
         file.refuse_inputs(with_side_files=True)
@@ -156,6 +176,9 @@ def merge(
         if not earlier or earlier.output_sha256 != fingerprint(content) or record.differences(earlier):
             file.claim(with_side_files=True)
         file.write_run(content, record, side_files)
+        if responses:
+            for path in paths:
+                copy_audio((saved.response for saved in responses.current), path, file.path)
 
 
 def _files_in(*folders: PathLike | None) -> list[Path]:

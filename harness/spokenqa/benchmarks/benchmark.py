@@ -34,6 +34,8 @@ class Benchmark:
     """Whether systems hear the clips in `audio`, unless they say otherwise."""
     steps: tuple[Step, ...] = ()
     """What is done to every question, unless a system says otherwise."""
+    language: str | None = "en"
+    """The code of its questions' language, or None if nobody has said."""
     splits: Sequence[str] = ("dev",)
     """The evaluation splits, with the headline one last."""
     split_aliases: Mapping[str, str] = field(default_factory=dict)

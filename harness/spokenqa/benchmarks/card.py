@@ -56,6 +56,7 @@ class _Card(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     credit: str = ""
     citation: str = ""
     publish_text: bool = False
+    language: Annotated[str, Meta(pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$(?!\n)")] | None = None
     files: dict[Name, _File | str] = {}
     audio: str | None = None
     conditions: dict[Name, dict[str, Any]] = {}
@@ -115,6 +116,7 @@ def _benchmarks(path: Path, text: str, pinned: bool) -> list[Benchmark]:
             read=partial(reader.read, condition),
             source=_source(key, card, task),
             heard=heard,
+            language=card.language,
             steps=steps,
             splits=splits,
             split_aliases={name: splits[0] for name in ("dev", "test") if name not in splits and len(splits) == 1},

@@ -24,5 +24,6 @@ def own_benchmark(title: str, questions: list[Question], task: Task) -> Benchmar
         task=task,
         read=lambda split, representation: file,
         source=Source(name="own", spoken="question" if task.questions.can_be_spoken else None),
+        language=None,
         split_aliases={"test": "dev"},
     )

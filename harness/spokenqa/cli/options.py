@@ -1,5 +1,6 @@
 """Options that several commands share, and how results are printed."""
 
+import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -29,6 +30,13 @@ def together(*options: Callable[[F], F]) -> Callable[[F], F]:
         return command
 
     return apply
+
+
+def _json_object(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
+    try:
+        return None if text is None else json.loads(text)
+    except ValueError:
+        raise click.BadParameter('it must be a JSON object, such as {"reasoning_effort": "low"}.') from None
 
 
 def steps(before: Stage | None = None) -> Callable[[F], F]:
@@ -78,7 +86,10 @@ endpoint = together(
 )
 requests = together(
     endpoint,
-    click.option("--concurrency", type=click.IntRange(1, 256), default=8, help="Requests in flight."),
+    click.option("--extra-body", metavar="JSON", callback=_json_object, help="More fields for each request."),
+    click.option(
+        "--concurrency", type=click.IntRange(1, 256), help="Requests in flight.  [default: what the server allows]"
+    ),
     click.option("--timeout", type=click.FloatRange(0, 86400, min_open=True), default=600.0, help="Seconds a reply."),
     click.option("--retries", type=click.IntRange(min=0), default=4, help="Further tries of a failed request."),
 )
@@ -97,7 +108,7 @@ thresholds = together(
 listening = together(
     click.option("--audio", type=FOLDER, help="A folder of <question id>.wav|flac|mp3|ogg.  [default: the Hub's]"),
     click.option("--beams", type=click.IntRange(1, 32), help="1 decodes greedily.  [default: 5]"),
-    click.option("--language", default="en", help="What a multilingual Whisper is told."),
+    click.option("--language", metavar="CODE", help="What a recogniser is told.  [default: the benchmark's, if any]"),
 )
 
 

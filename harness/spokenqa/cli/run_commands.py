@@ -1,19 +1,11 @@
 """The commands `run` and `merge`."""
 
-import json
 from typing import Any
 
 import click
 
 import spokenqa
 from spokenqa.cli import options
-
-
-def _json_object(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
-    try:
-        return None if text is None else json.loads(text)
-    except ValueError:
-        raise click.BadParameter('it must be a JSON object, such as {"reasoning_effort": "low"}.') from None
 
 
 @click.command()
@@ -27,10 +19,10 @@ def _json_object(context: click.Context, parameter: click.Parameter, text: str |
 @click.option("--system-prompt", type=options.FILE, help="Generative models: a text to send as the system's message.")
 @click.option("--shots", type=int, metavar="N", help="Generative models: this many worked examples.")
 @options.requests
-@click.option("--extra-body", metavar="JSON", callback=_json_object, help="More fields for each request.")
 @options.what_was_given
 @click.option("--questions", type=options.SOURCE, help="Answer these transcripts and not the released questions.")
 @click.option("--asr", metavar="MODEL", help="First transcribe the audio with this recogniser.")
+@click.option("--reply-asr", metavar="MODEL", help="Transcribe replies that are only audio with this recogniser.")
 @options.listening
 def run(**arguments: Any) -> None:
     """Answer the questions with a model, function or baseline.

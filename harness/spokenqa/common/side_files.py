@@ -13,6 +13,11 @@ def side_file(output: Path, kind: str) -> Path:
     return output.with_name(f"{output.name.removesuffix('.json')}.{kind}.json")
 
 
+def audio_folder(output: Path) -> Path:
+    """Where a run keeps the replies that came as audio."""
+    return output.with_name(f"{output.name.removesuffix('.json')}.audio")
+
+
 def made_by_a_run(path: Path) -> bool:
     """Whether a file is a run's output, or one of those beside it."""
     stem = path.name.removesuffix(".json")

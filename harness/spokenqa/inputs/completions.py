@@ -1,5 +1,7 @@
 """Read OpenAI's chat completion, as a server sends it or a log holds it."""
 
+import base64
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,10 +26,31 @@ def completion_response(completion: Any) -> Response:
         )
         if failure := _failure(choice):
             return msgspec.structs.replace(spent, failure=failure)
-        reply = _text(choice["message"]).encode(errors="replace").decode()
-        return msgspec.structs.replace(spent, reply=reply, cut=choice.get("finish_reason") == "length")
-    except (LookupError, TypeError, AttributeError):
+        spoken = choice["message"].get("audio") or {}
+        audio = base64.b64decode(spoken.get("data") or "") or None
+        reply = _clean(spoken.get("transcript") or _text(choice["message"]))
+        return msgspec.structs.replace(
+            spent,
+            reply=None if audio and not reply.strip() else reply,
+            audio=audio,
+            cut=choice.get("finish_reason") == "length",
+            model=_model(completion.get("model")),
+        )
+    except (LookupError, TypeError, AttributeError, ValueError):
         raise InputError("this is not a chat completion.") from None
+
+
+def _clean(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _model(name: Any) -> str | None:
+    """A model's name as a record may publish it. A local server can give a path, of which only the end is kept."""
+    if not isinstance(name, str) or not name.strip():
+        return None
+    if re.search(r"^[/.~]|\\|\.gguf$", name):
+        name = re.split(r"[/\\]", name.rstrip("/"))[-1]
+    return printable(_clean(name))
 
 
 def _count(tokens: Any) -> int:

@@ -61,8 +61,10 @@ def _inspect(samples: list[Any]) -> Iterator[tuple[Any, Response]]:
         if not choices or sample.get("error"):
             yield key, _NO_REPLY
             continue
-        ending = _INSPECT_ENDINGS.get(choices[0].get("stop_reason"))
-        yield key, completion_response({"choices": [{**choices[0], "finish_reason": ending}]})
+        choice = {**choices[0], "finish_reason": _INSPECT_ENDINGS.get(choices[0].get("stop_reason"))}
+        if final := sample["output"].get("completion"):  # An agent's submitted answer is here, and not in its message.
+            choice["message"] = {"content": final}
+        yield key, completion_response({"choices": [choice]})
 
 
 def _batch_reply(response: Any) -> Response:
@@ -70,7 +72,8 @@ def _batch_reply(response: Any) -> Response:
         return _NO_REPLY
     if "choices" in (body := response["body"]):
         return completion_response(body)
-    parts = [part for item in body["output"] if item["type"] == "message" for part in item["content"]]
+    messages = [item for item in body["output"] if item["type"] == "message" and item.get("phase") != "commentary"]
+    parts = [part for message in messages for part in message["content"]]
     choice = {"message": {"content": parts}, "finish_reason": _finish_reason(body)}
     return completion_response({"choices": [choice]})
 

@@ -15,10 +15,12 @@ from spokenqa.runs.job import Assignment, Job
 from spokenqa.runs.outputs import Output
 from spokenqa.runs.saved import saved_responses, views
 from spokenqa.runs.shards import WHOLE, Shard
+from spokenqa.runs.spoken_replies import transcribed
 from spokenqa.runs.transcribing import Transcription, Transcripts
 from spokenqa.systems import open_system
 from spokenqa.systems.record import RunRecord
 from spokenqa.systems.request import Request
+from spokenqa.systems.worker import Worker
 from spokenqa.tasks.response import Response
 
 
@@ -37,6 +39,7 @@ def answer(
     condition: Condition | None = None,
     shard: Shard = WHOLE,
     heard: Transcripts | Transcription | None = None,
+    reply_recogniser: Worker | None = None,
 ) -> FinishedRun:
     """Answer the questions under a condition, which by default is the benchmark's own. `heard` stands for its clips.
 
@@ -62,6 +65,12 @@ def answer(
             return _responses_in(output, earlier, gold, condition)
 
         responses = job.responses(gold.items(condition, ids), rebuild)
+        earlier = job.earlier and job.earlier.reply_recogniser
+        if reply_recogniser:
+            changed = bool(earlier and reply_recogniser.record.differences(earlier))
+            responses = transcribed(responses, reply_recogniser, output.path, again=changed)
+        if any(response.transcribed for response in responses.values()):
+            job.record.reply_recogniser = reply_recogniser.record if reply_recogniser else earlier
         answers, unanswered = answers_of(responses, gold)
         predictions = Predictions(
             gold,
@@ -71,7 +80,7 @@ def answer(
             aligned=bool(gold.task.answers.align) and any(own.reply is not None for own in responses.values()),
             shard=job.record.shard,
         )
-        job.save(predictions.encode(), views(responses), questions=len(answers))
+        job.save(predictions.encode(), responses, views(responses), answered=len(answers))
     return FinishedRun(predictions.with_responses(responses), job.record, failures | unanswered)
 
 

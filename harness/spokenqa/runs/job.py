@@ -11,7 +11,6 @@ import msgspec
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
-from spokenqa.common.failure import Failure
 from spokenqa.common.files import fingerprint
 from spokenqa.conditions.condition import Condition
 from spokenqa.conditions.item import Item
@@ -19,9 +18,10 @@ from spokenqa.runs.journal import work_with_journal
 from spokenqa.runs.outputs import Output, partial_folder, record_of
 from spokenqa.runs.saved import ResponseFile, SavedResponse, read_response_file, reusable, system_of
 from spokenqa.runs.shards import Shard, from_every_process, this_process
+from spokenqa.runs.spoken_replies import remove_other_audio
 from spokenqa.systems.record import RunRecord, Usage, library_versions
 from spokenqa.systems.worker import Worker
-from spokenqa.tasks.response import Response
+from spokenqa.tasks.response import Response, failed
 
 Rebuild = Callable[[RunRecord], Mapping[str, Response] | None]
 """Reads the responses out of an output that has no file of them. It gives None if they answer other items."""
@@ -69,10 +69,10 @@ class Job:
             self.record.shard = str(assignment.shard)
         run = [self.record.identity(), assignment.outline, self.record.shard, library_versions()]
         self._journal_name = fingerprint(run)[:16]
-        self._earlier: RunRecord | None = None
+        self.earlier: RunRecord | None = None
         self._kept: dict[str, SavedResponse] = {}
         self._without_digests = False
-        self._current: list[SavedResponse] = []
+        self._digests: dict[str, str] = {}
         output.refuse_inputs(with_side_files=True)
         self._found = record_of(output.path)
         if not self._found or output.overwrite or self._found.kind == "baseline":
@@ -93,7 +93,7 @@ class Job:
         if file is None:
             if ours.given() != earlier.given():
                 return "other questions"
-            self._earlier, self._without_digests = earlier, True
+            self.earlier, self._without_digests = earlier, True
             return None
         if file.condition != assignment.outline:
             return "another condition"
@@ -102,9 +102,9 @@ class Job:
         elsewhere = file.benchmark and assignment.benchmark and file.benchmark != assignment.benchmark
         if elsewhere or (left_out and not ours.shard) or (answered and answered.isdisjoint(ids)):
             return "other questions"
-        if not any(saved.response.failure for saved in file.current):
+        if earlier.questions == len(file.current):
             self._refuse_a_finished_function()
-        self._earlier, self._kept = earlier, reusable([*file.superseded, *file.current])
+        self.earlier, self._kept = earlier, reusable([*file.superseded, *file.current])
         return None
 
     def _refuse_a_finished_function(self) -> None:
@@ -117,8 +117,8 @@ class Job:
     def responses(self, items: Mapping[str, Item], rebuild: Rebuild) -> dict[str, Response]:
         """The response to each item, by question id. Only those that the output lacks are asked for."""
         digests = {key: item.digest for key, item in items.items()}
-        if self._earlier and self._without_digests:
-            self._adopt(rebuild(self._earlier), digests)
+        if self.earlier and self._without_digests:
+            self._adopt(rebuild(self.earlier), digests)
         known = {key: self._kept[digest].response for key, digest in digests.items() if digest in self._kept}
         if known and len(known) == len(items):
             note(f"Reusing {self.output.path}, which holds this run. Pass --overwrite to run it again.")
@@ -128,17 +128,16 @@ class Job:
         process = this_process()
         share = {digests[key]: items[key] for key in process.take(list(items)) if key not in known}
         journal = partial_folder(self.output.path) / f"{self._journal_name}.{process.number}.jsonl"
-        parts = from_every_process(work_with_journal(self.worker, share, journal))
+        parts = from_every_process(work_with_journal(self.worker, share, journal, self.output.path))
         new = {key: response for part in parts for key, response in part.responses.items() if key not in known}
         self._account(new, seconds=max(part.seconds for part in parts))
-        responses = {key: known.get(key) or new[key] for key in items if key in known or key in new}
-        self._current = [SavedResponse(key, digests[key], response) for key, response in responses.items()]
-        return responses
+        self._digests = digests
+        return {key: known.get(key) or new[key] for key in items if key in known or key in new}
 
     def _adopt(self, responses: Mapping[str, Response] | None, digests: Mapping[str, str]) -> None:
         """Take up responses that were saved without digests. The record has shown that they answer these questions."""
         if responses is None:
-            self._earlier = None
+            self.earlier = None
             self.output.claim(with_side_files=True, difference="other questions")
             return
         if responses.keys() >= set(self.assignment.ids):
@@ -148,7 +147,7 @@ class Job:
 
     def _account(self, new: Mapping[str, Response], seconds: float) -> None:
         """Put into the record what the work took. Without new work, the earlier record's figures stand."""
-        ours, earlier = self.record, self._earlier
+        ours, earlier = self.record, self.earlier
         succeeded = sum(not response.failure for response in new.values())
         if earlier and not succeeded:
             given = {name: getattr(ours, name) for name in ("inputs", "audio", "steps", "recogniser")}
@@ -159,35 +158,35 @@ class Job:
             spent = (Usage(own.prompt_tokens, own.completion_tokens, int(own.cut)) for own in new.values())
             ours.usage = sum(spent, (earlier and earlier.usage) or Usage())
 
-    def save(self, content: bytes, views: Mapping[str, bytes], *, questions: int) -> None:
+    def save(
+        self, content: bytes, responses: Mapping[str, Response], views: Mapping[str, bytes], *, answered: int
+    ) -> None:
         """Write the output with its record and responses. A run in which everything failed replaces nothing."""
-        self.record.questions, self.record.output_sha256 = questions, fingerprint(content)
-        any_came = any(not saved.response.failure for saved in self._current) or not self.assignment.ids
-        if this_process().number == 1 and any_came and (self.record != self._earlier or self._digests_moved()):
-            if record_of(self.output.path) != self._found or not self._found:
+        self.record.questions, self.record.output_sha256 = answered, fingerprint(content)
+        self.record.summarise(responses.values())
+        current = [SavedResponse(key, self._digests[key], response) for key, response in responses.items()]
+        worth_keeping = reusable(current)
+        has_news = self.record != self.earlier or self._without_digests or worth_keeping.items() - self._kept.items()
+        if this_process().number == 1 and has_news and (worth_keeping or not self.assignment.ids):
+            if not self._found or record_of(self.output.path) != self._found:
                 self.output.claim(with_side_files=True)  # Something else may have written there meanwhile.
-            side_files = dict(views)
+            file, side_files = self._response_file(current), dict(views)
             if self.record.kind != "baseline":
-                side_files["responses"] = self._response_file().encode()
+                side_files["responses"] = file.encode()
             self.output.write_run(content, self.record, side_files)
+            remove_other_audio((saved.response for saved in file.current + file.superseded), self.output.path)
         from_every_process(None)  # No process may drop its journal before the first has written the output.
         for journal in partial_folder(self.output.path).glob(f"{self._journal_name}.*"):
             journal.unlink(missing_ok=True)
 
-    def _digests_moved(self) -> bool:
-        """Whether there is a response that the output's file of them does not have yet."""
-        return self._without_digests or not reusable(self._current).keys() <= self._kept.keys()
-
-    def _response_file(self) -> ResponseFile:
-        in_use = {saved.digest for saved in self._current}
-        asked = {saved.id for saved in self._current}
-        unasked = Response(failure=Failure("not asked"))
+    def _response_file(self, current: list[SavedResponse]) -> ResponseFile:
+        in_use, asked = {saved.digest for saved in current}, {saved.id for saved in current}
+        unasked = [SavedResponse(key, "", failed("not asked")) for key in self.assignment.ids if key not in asked]
         return ResponseFile(
             format=1,
             system=system_of(self.record),
             benchmark=self.assignment.benchmark,
             condition=self.assignment.outline,
-            current=self._current
-            + [SavedResponse(key, "", unasked) for key in self.assignment.ids if key not in asked],
+            current=current + unasked,
             superseded=[saved for digest, saved in self._kept.items() if digest not in in_use],
         )

@@ -11,6 +11,7 @@ import msgspec
 from spokenqa.common.console import note, progress
 from spokenqa.conditions.item import Item
 from spokenqa.runs.saved import SavedResponse, reusable
+from spokenqa.runs.spoken_replies import with_audio_saved
 from spokenqa.systems.worker import Worker
 from spokenqa.tasks.response import Response
 
@@ -23,7 +24,7 @@ class Work:
     seconds: float = 0.0
 
 
-def work_with_journal(worker: Worker, items: Mapping[str, Item], journal: Path) -> Work:
+def work_with_journal(worker: Worker, items: Mapping[str, Item], journal: Path, output: Path) -> Work:
     """The responses to these items, which are keyed by their digests. Those in the journal are not asked for again."""
     work = _recovered(journal, items)
     left = [item for item in items.values() if item.id not in work.responses]
@@ -35,7 +36,8 @@ def work_with_journal(worker: Worker, items: Mapping[str, Item], journal: Path) 
     clock, batches = time.perf_counter(), worker.work(left)
     with journal.open("ab") as file, progress(worker.record.system, len(items), len(work.responses)) as advance:
         try:
-            for batch in batches:
+            for fresh in batches:
+                batch = {key: with_audio_saved(response, output) for key, response in fresh.items()}
                 seconds, clock = time.perf_counter() - clock, time.perf_counter()
                 work.responses |= batch
                 work.seconds += seconds

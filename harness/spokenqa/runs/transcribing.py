@@ -41,7 +41,7 @@ class Transcription:
         clips_alone = {key: replace(item, context="") for key, item in items.items()}
         responses = job.responses(clips_alone, rebuild=self._responses_in_output)
         texts = {key: response.reply for key, response in responses.items() if response.reply is not None}
-        job.save(encode_table(texts) + b"\n", views={}, questions=len(texts))
+        job.save(encode_table(texts) + b"\n", responses, views={}, answered=len(texts))
         failures = {key: response.failure for key, response in responses.items() if response.failure}
         return Transcripts(texts, job.record, failures)
 

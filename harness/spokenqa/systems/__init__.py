@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.benchmarks.gold import Gold
-from spokenqa.common.errors import closest, require, unknown
+from spokenqa.common.errors import InputError, closest, require, unknown
 from spokenqa.systems.baselines import baseline_names, open_baseline
 from spokenqa.systems.function import open_function
 from spokenqa.systems.request import Request
@@ -68,6 +68,8 @@ def open_recogniser(request: Request) -> Worker:
         from spokenqa.systems.speech.hosted import HostedRecogniser
 
         return HostedRecogniser(request)
+    if request.server.extra_body:
+        raise InputError("--extra-body needs --endpoint.")
     require("models", "torch", "transformers")
     from spokenqa.systems.speech.recogniser import Recogniser
 

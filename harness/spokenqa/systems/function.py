@@ -4,11 +4,14 @@ import functools
 import inspect
 import runpy
 import sys
+import time
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, printable, unknown
@@ -83,12 +86,16 @@ class Function:
         given: dict[str, Any] = item.texts()
         if sound:
             given["audio"] = sound.wav()
+        started = time.perf_counter()
         try:
             value = self.function(given)
         except Exception as error:
             return failed(_describe(error))
+        timed = Response(seconds=round(time.perf_counter() - started, 4), concurrency=1)
+        if isinstance(value, bytes) and value:
+            return replace(timed, audio=value)
         try:
-            return Response(answer=parse_answer(value, item.context, self.multi_span))
+            return replace(timed, answer=parse_answer(value, item.context, self.multi_span))
         except InputError as error:
             return failed(str(error).rstrip("."))
 

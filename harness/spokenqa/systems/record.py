@@ -3,7 +3,7 @@
 import operator
 import os
 import platform
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -13,10 +13,13 @@ import msgspec
 
 from spokenqa.common.errors import InputError, quoted
 from spokenqa.common.files import MB, read_text
-from spokenqa.systems.extra_body import publishable
 from spokenqa.systems.request import Settings
+from spokenqa.systems.server.extra_body import publishable
+from spokenqa.tasks.latency import Latency, latency_of
+from spokenqa.tasks.response import Response
 
 _LIBRARIES = ("spokenqa", "torch", "transformers", "tokenizers", "openai")
+_MOST_SERVED = 10
 
 MIXED_PRECISION = "bf16, close calls in fp32"
 
@@ -119,6 +122,11 @@ class EffortRecord(TrainingRecord, kw_only=True):
 
     sent: Sent | None = None
     usage: Usage | None = None
+    latency: Latency | None = None
+    cut_prompts: int = 0
+    """How many items were shortened to fit the model."""
+    served: list[str] = []
+    """The models that the server says answered, where those are not the one that was named."""
     device: str | None = None
     close_calls: dict[str, float] | None = None
     hardware: str | None = None
@@ -126,10 +134,28 @@ class EffortRecord(TrainingRecord, kw_only=True):
     questions: int = 0
     questions_per_second: float = 0.0
 
+    def summarise(self, responses: Collection[Response]) -> None:
+        """Record what these responses, which are all of the run's, say of their time, prompts and model."""
+        self.latency = latency_of(responses)
+        self.cut_prompts = sum(response.prompt_cut for response in responses)
+        self.served = sorted({response.model for response in responses if response.model})[:_MOST_SERVED]
+
     def __post_init__(self) -> None:
         """Drop what the format does not define, since records get published."""
         self.libraries = {name: self.libraries[name] for name in self.libraries if name in ("python", *_LIBRARIES)}
         self.close_calls = self.close_calls and {k: v for k, v in self.close_calls.items() if k in ("margin", "redone")}
+
+    def caveats(self) -> list[str]:
+        """What a reader of this run's scores must know of how it went."""
+        caveats = []
+        if self.served:
+            caveats.append(f"The server answered as {' and '.join(self.served)}, not as {self.system}.")
+        if self.cut_prompts:
+            caveats.append(
+                f"{self.cut_prompts:,} prompts were cut to {self.settings.max_tokens} tokens, so the model did not see "
+                "all of their text. If it has room for more, raise --max-tokens."
+            )
+        return caveats
 
     def finish(self, *, per_second: float, processes: int) -> None:
         self.questions_per_second = round(per_second, 2)
@@ -149,6 +175,8 @@ class RunRecord(EffortRecord, kw_only=True):
     steps: dict[str, bool | int | float | str] = {}
     """The options of the condition's steps."""
     recogniser: "RunRecord | None" = None
+    reply_recogniser: "RunRecord | None" = None
+    """What transcribed the replies that were only audio."""
     shard: str | None = None
     output_sha256: str | None = None
     reproduced_by: str | None = None

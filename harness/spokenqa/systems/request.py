@@ -53,14 +53,14 @@ class ServerOptions(msgspec.Struct, frozen=True):
     endpoint: str | None = None
     api_key_env: str | None = None
     extra_body: dict[str, Any] | None = None
-    concurrency: Annotated[int, Meta(ge=1, le=256)] = 8
+    concurrency: Annotated[int, Meta(ge=1, le=256)] | None = None
     timeout: Annotated[float, Meta(gt=0, le=86400)] = 600
     retries: Annotated[int, Meta(ge=0)] = 4
 
 
 class SpeechOptions(msgspec.Struct, frozen=True):
     beams: Annotated[int, Meta(ge=1, le=32)] | None = None
-    language: str = "en"
+    language: str | None = None
     batch_size: Annotated[int, Meta(ge=1)] = 8
 
 

@@ -21,10 +21,24 @@ class Response(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True, gc
     answer: Answer | None = None
     """An answer that the system gave as such, which needs no reading."""
     candidate: Candidate | None = None
+    audio: bytes | None = None
+    """A spoken reply as it came. A run moves it into a file before it saves the response."""
+    audio_file: str | None = None
+    """The name of that file, in the folder of audio beside the run's output."""
+    transcribed: bool = False
+    """Whether `reply` is what a recogniser heard in that audio."""
     cut: bool = False
     """Whether the reply was stopped before the model had ended it."""
+    prompt_cut: bool = False
+    """Whether the item was shortened to fit the model."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    seconds: float | None = None
+    """How long the reply took, without our own queue and the waits between tries."""
+    concurrency: int | None = None
+    """How many requests were in flight when this one was sent, itself included."""
+    model: str | None = None
+    """The model that the server says answered, if that is not the one that was named."""
     failure: Failure | None = None
 
 

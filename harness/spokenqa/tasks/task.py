@@ -163,6 +163,8 @@ class Task:
             return response.failure
         if response.answer is not None:
             return locate(item.context, response.answer)
+        if response.reply is None and (response.audio or response.audio_file):
+            return Failure("the reply is only audio", "Name a recogniser for it with --reply-asr.", passing=False)
         text = answer_in(response.reply or "", item.context, cut=response.cut)
         if text is None and response.cut:
             return CUT_OFF

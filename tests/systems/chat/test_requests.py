@@ -13,7 +13,7 @@ import pytest
 import spokenqa
 from spokenqa import benchmarks
 from spokenqa.systems.request import ServerOptions
-from spokenqa.systems.server import Server
+from spokenqa.systems.server.connection import Server
 from support import SPOKENQA, completion, first_judge, load, refusal, report, run, save, serve, squad_file
 
 KEY = "sk-not-a-real-key"

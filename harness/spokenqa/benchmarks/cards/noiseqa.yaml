@@ -17,6 +17,7 @@ citation: |
     year = {2021}, eprint = {2102.08345}, archivePrefix = {arXiv}
   }
 task: passage
+language: en
 questions_from: squad-dev
 secondary: true
 github: noiseQA/NoiseQA@25c49cea2b54103ce22e45ebcfec0c02b5dcb41f

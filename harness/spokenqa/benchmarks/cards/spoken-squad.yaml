@@ -17,6 +17,7 @@ citation: |
     year = {2018}, eprint = {1804.00320}, archivePrefix = {arXiv}
   }
 task: passage
+language: en
 spoken: passage
 questions_from: squad-dev
 secondary: true

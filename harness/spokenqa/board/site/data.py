@@ -139,6 +139,8 @@ def _facts(stored: EntryResult) -> dict[str, object]:
         "Settings": _listed(record.published().settings if record else listed.settings),
         "Sent": record and record.sent and _listed(record.sent),
         "Usage": record and record.usage and _listed(record.usage),
+        "Latency": record and record.latency and _listed(record.latency),
+        "Caveats": record and " ".join(record.caveats()),
         "Hardware": record and record.hardware,
         "Libraries": record and ", ".join(f"{name} {version}" for name, version in record.libraries.items()),
         "CI run": record and record.reproduced_by,

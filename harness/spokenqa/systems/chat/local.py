@@ -31,6 +31,7 @@ class LocalGenerator:
         if request.server.extra_body:
             raise InputError("--extra-body needs --endpoint.")
         self.prompt, self.keep_end = Prompt(request, gold), gold.task.questions.question_comes_last
+        self.shortened: set[str] = set()
         self.causal = not files.config.get("is_encoder_decoder")
         model, precision = load_generator(files, request, files.generator_class)
         self.tokenizer = files.part("AutoTokenizer", padding_side="left" if self.causal else "right")
@@ -78,6 +79,7 @@ class LocalGenerator:
         """Shorten the context, or a question longer than it, until the prompt fits. Instructions are never cut."""
         question, context = item.question, item.context
         while (excess := len(ids := self._encode(question, context)) - self.max_tokens) > 0:
+            self.shortened.add(item.id)
             if not question and not context:
                 raise InputError(f"The prompt alone is over {self.max_tokens} tokens. Raise --max-tokens.")
             if len(context) >= len(question):
@@ -96,7 +98,7 @@ class LocalGenerator:
             else:
                 batches = self._decode_plain(prompts)
             for batch in batches:
-                yield {key: self._reply(prompts[key], tokens) for key, tokens in batch.items()}
+                yield {key: self._reply(key, prompts[key], tokens) for key, tokens in batch.items()}
 
     def _decode_plain(self, prompts: Prompts) -> Iterator[dict[str, list[int]]]:
         left = sorted(prompts, key=lambda key: -len(prompts[key]))
@@ -106,8 +108,8 @@ class LocalGenerator:
             inputs = self.tokenizer.pad({"input_ids": [prompts[key] for key in batch]}, return_tensors="pt")
             yield dict(zip(batch, self.generation.generate(inputs.to(self.generation.model.device)), strict=True))
 
-    def _reply(self, prompt: list[int], tokens: list[int]) -> Response:
-        response = self.generation.reply(prompt, tokens)
+    def _reply(self, key: str, prompt: list[int], tokens: list[int]) -> Response:
+        response = replace(self.generation.reply(prompt, tokens), prompt_cut=key in self.shortened)
         if self.causal and not self.chat:  # Such a model runs on into questions of its own.
             line, *rest = (response.reply or "").strip().split("\n")
             return replace(response, reply=line, cut=response.cut and bool(line) and not rest)

@@ -38,9 +38,9 @@ def _sources(gold: Gold) -> Iterator[Gold]:
 
 def choose_shots(gold: Gold, count: int) -> tuple[list[tuple[Question, str]], str]:
     """Each example with its reply, and where they are from. They are the same for every question and shard."""
-    scored = {text for question in gold.questions for text in (question.group, question.context)}
+    scored = {text for question in gold.questions for text in _shared_texts(question)}
     for source in _sources(gold):
-        unseen = [q.id for q in source.questions if q.id not in gold.by_id and scored.isdisjoint((q.group, q.context))]
+        unseen = [question.id for question in source.questions if scored.isdisjoint(_shared_texts(question))]
         if len(unseen) >= count:
             examples = list(map(_example, source.subset(unseen).sample(count).questions))
             if source.benchmark.can_be_edited:  # There the name alone does not say which examples they are.
@@ -48,6 +48,16 @@ def choose_shots(gold: Gold, count: int) -> tuple[list[tuple[Question, str]], st
                 return examples, f"your own questions ({fingerprint(shown)[:8]})"
             return examples, str(source)
     raise InputError(f"{gold} has no {count} examples outside the {gold.task.groups} being scored. Lower --shots.")
+
+
+def _shared_texts(question: Question) -> set[tuple[str, str]]:
+    """What an example must not have in common with a scored question. Ids are left out: each split may count from 1."""
+    texts = {("question", f"{question.question} {question.context}")}
+    if question.context.strip():
+        texts.add(("context", question.context))
+    if question.group != question.id:
+        texts.add(("group", question.group))
+    return texts
 
 
 def _example(question: Question) -> tuple[Question, str]:

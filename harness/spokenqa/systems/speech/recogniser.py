@@ -43,11 +43,13 @@ class Recogniser:
         if not self.ctc:
             self.options = {"num_beams": decoding.beams or _BEAMS, "max_new_tokens": _MAX_NEW_TOKENS}
         if getattr(getattr(model, "generation_config", None), "is_multilingual", False):
+            self.options["task"] = "transcribe"  # With no language, it finds each clip's own, and never translates.
+        if "task" in self.options and decoding.language:
             if f"<|{decoding.language}|>" not in model.generation_config.lang_to_id:
                 raise InputError(
                     f"{files.name} does not know the language {decoding.language!r}. Give a code, like en."
                 )
-            self.options |= {"language": decoding.language, "task": "transcribe"}
+            self.options["language"] = decoding.language
         precision = "bf16" if bf16 else "fp32"
         settings = RunSettings(**self.options, precision=precision, batch_size=self.batch_size)
         self.record = files.record("speech", model, settings)

@@ -1,0 +1,98 @@
+"""Find how many requests at once get the most out of a server, and follow that as it changes.
+
+By Little's law, replies a second are the requests in flight over the seconds that each takes. So the limit is raised
+while that gains throughput, and lowered while that costs none. A server that only queues requests is given no more.
+"""
+
+import math
+from dataclasses import dataclass, field
+from statistics import median
+
+FIRST_LIMIT = 4
+MOST = 256
+
+_CLIMB, _STEP = 2.0, 1.5
+"""The limit grows by the first until that has once been too much. From then on it moves by the second."""
+_WORTHWHILE = 0.3
+"""The share of its ideal gain in throughput that a higher limit must bring."""
+_HARMLESS = 0.93
+"""The share of the throughput that a lower limit must keep."""
+_ROUNDS_BETWEEN_TRIALS = 4
+_FEWEST_TIMINGS = 4
+
+
+@dataclass
+class Round:
+    """The first requests that were sent at one limit. Most of their timings decide the next limit."""
+
+    size: int
+    sent: int = 0
+    seconds: list[float] = field(default_factory=list)
+
+
+class Pace:
+    """The limit on requests in flight. With `fixed`, it never moves."""
+
+    def __init__(self, fixed: int | None, timeout: float) -> None:
+        self.limit, self._adapts, self._timeout = fixed or FIRST_LIMIT, fixed is None, timeout
+        self._factor, self._rising, self._rest = _CLIMB, True, 0
+        self._before_trial: tuple[int, float] | None = None
+        """The limit and the throughput to go back to, while another limit is being tried."""
+        self._round = self._new_round()
+
+    def _new_round(self) -> Round:
+        return Round(size=max(self.limit, _FEWEST_TIMINGS))
+
+    def sending(self) -> Round | None:
+        """Note a request. It is to be handed to `answered` or `lost` with what this returns."""
+        if not self._adapts or self._round.sent >= self._round.size:
+            return None
+        self._round.sent += 1
+        return self._round
+
+    def lost(self, its_round: Round | None) -> None:
+        """A request brought no reply, so another is timed in its place."""
+        if its_round:
+            its_round.sent -= 1
+
+    def answered(self, its_round: Round | None, seconds: float) -> None:
+        if its_round is not self._round:
+            return
+        self._round.seconds.append(seconds)
+        if len(self._round.seconds) >= 0.75 * self._round.size:  # A few long replies must not hold up the decision.
+            self._decide(max(median(self._round.seconds), 1e-6))
+            self._round = self._new_round()
+
+    def overloaded(self, room: int) -> None:
+        """The server turned a request away, or let it time out. `room` is how many it seems able to take."""
+        if not self._adapts or max(room, 1) >= self.limit:
+            return
+        self.limit, self._before_trial, self._rising = max(room, 1), None, True
+        self._factor, self._rest = _STEP, _ROUNDS_BETWEEN_TRIALS
+        if room == 0:  # A limit by the minute turns everything away, and says nothing of the room once it lifts.
+            self._factor, self._rest = _CLIMB, 0
+        self._round = self._new_round()
+
+    def _decide(self, seconds: float) -> None:
+        throughput = self.limit / seconds
+        if self._before_trial and not self._is_better(throughput, *self._before_trial):
+            self.limit, self._before_trial = self._before_trial[0], None
+            self._factor, self._rising, self._rest = _STEP, not self._rising, _ROUNDS_BETWEEN_TRIALS
+            return
+        self._before_trial = None
+        if self._rest:
+            self._rest -= 1
+            return
+        trial = max(1, int(self.limit / _STEP))
+        if self._rising:
+            trial = min(MOST, math.ceil(self.limit * self._factor))
+        could_time_out = self._rising and seconds * trial / self.limit > self._timeout / 3
+        if trial == self.limit or could_time_out:
+            self._rising, self._rest = not self._rising, _ROUNDS_BETWEEN_TRIALS
+            return
+        self._before_trial, self.limit = (self.limit, throughput), trial
+
+    def _is_better(self, throughput: float, old_limit: int, old_throughput: float) -> bool:
+        if self.limit > old_limit:
+            return throughput / old_throughput - 1 >= _WORTHWHILE * (self.limit / old_limit - 1)
+        return throughput >= _HARMLESS * old_throughput
