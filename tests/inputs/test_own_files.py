@@ -182,7 +182,7 @@ def test_transcripts_as_recognisers_write_them():
     spokenqa.run(GOLD, "no-answer", "plain.json")
     assert "answers and no transcripts" in refusal("wer", GOLD, "plain.json")
     both = SHEET[["id", "question", "hypothesis"]].set_axis(["id", "text", "whisper"], axis=1)
-    assert "either text or 'whisper'" in refusal("wer", GOLD, save("heard.csv", both.to_csv()))
+    assert "either text or whisper" in refusal("wer", GOLD, save("heard.csv", both.to_csv()))
 
 
 def test_ids_as_a_list_a_column_or_a_folder_of_clips(data):

@@ -74,8 +74,9 @@ BAD = {
     "True is not an answer": ANSWERS | {KEY: True},
     "half of a UTF-16": ANSWERS | {KEY: "\ud800"},
     "1 of the 12 questions": {key: value for key, value in ANSWERS.items() if key != KEY},
-    "no header row": table(("name", "prediction")),
-    "has none of prediction_text": records(answer_key="answer"),
+    "--columns id=name": table(("name", "prediction")),
+    "no header row": "just some words",
+    "--columns prediction=answer": records(answer_key="answer"),
     "has both": records(prediction="x"),
     "line 2 has 3 cells": f"id,prediction\n{KEY},1,000\n",
     "stray quote": f'id,prediction\n{KEY},"a\n',
@@ -150,7 +151,7 @@ def test_own_gold_files_as_people_save_them():
     assert clean["f1"] == spokenqa.score("sample-meetings", ANSWERS).f1
     saved = "\ufeff" + json.dumps(load(sample.FOLDER / "meetings.json"), indent=2).replace("\n", "\r\n")
     assert report("score", save("mÿ gold.JSON", saved), "p.json") == clean
-    assert "it has no question" in refusal("score", save("g.json", {"data": [{"id": "a"}]}), "p.json")
+    assert "no column is surely the question" in refusal("score", save("g.json", {"data": [{"id": "a"}]}), "p.json")
     assert "'a' twice" in refusal("score", squad_file("g.json", [("a", "?", "x", ["x"])] * 2), "p.json")
     assert "Cannot unzip" in refusal("score", save("g.zip", "PK"), "p.json")
     assert "Did you mean meeqa?" in refusal("score", "meqa", "p.json")

@@ -7,10 +7,9 @@ from typing import Any
 
 from spokenqa.common.errors import InputError, quoted
 from spokenqa.inputs.tables import MAX_SPANS
-from spokenqa.inputs.values import CellText, Number, clean_text, unprinted
+from spokenqa.inputs.values import CellText, Number, clean_text, says_no_answer, unprinted
 from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
 
-_ABSTENTION = re.compile(r"\W{0,5}(unanswerable|no answer)\W{0,5}", re.IGNORECASE)
 _SCORE = re.compile(r"\s*-?[0-9]+(?:\.[0-9]+|,[0-9]{4,})(?:[eE][-+]?[0-9]+)?\s*")
 _OFFSET_KEYS = {"start", "end"}
 _RANKING_KEYS = {"probability", "score", "start_logit"}
@@ -25,10 +24,8 @@ def parse_answer(value: Any, context: str, multi_span: bool) -> Answer:
     if len(parts) > 1 and not multi_span:
         raise InputError(f"the answer is a list of {len(parts)}, and this benchmark takes one text or span.")
     answer = tuple([_span(part, context) for part in parts if part is not None])
-    if len(answer) == 1 and isinstance(answer[0], str):
-        said = _ABSTENTION.fullmatch(answer[0].strip())
-        if not answer[0] or (said and said[1].lower() not in context.lower()):
-            return ()
+    if len(answer) == 1 and isinstance(answer[0], str) and (not answer[0] or says_no_answer(answer[0], context)):
+        return ()
     return answer
 
 

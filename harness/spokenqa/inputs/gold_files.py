@@ -1,125 +1,105 @@
 """Questions with their answers, from any table: SQuAD's articles, the Hub's rows, MeeQA's rows or a plain sheet."""
 
-import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
-from spokenqa.common.errors import InputError, blaming, first_few, quoted, unknown
+from spokenqa.common.errors import InputError, blaming, quoted, unknown
 from spokenqa.common.files import MB
-from spokenqa.inputs.layouts import Row
-from spokenqa.inputs.tables import FileOrData, Wanted, read_table
-from spokenqa.inputs.values import CellText, clean_text, column_name, unprinted
+from spokenqa.inputs.columns import Columns
+from spokenqa.inputs.gold_rows import AnsweredRow, Texts, answered_rows
+from spokenqa.inputs.layouts import Wanted
+from spokenqa.inputs.names import SURE_NAMES
+from spokenqa.inputs.nesting import MISSING, Row, value_at
+from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.tables import FileOrData, read_table
+from spokenqa.inputs.values import CellText, column_name, unprinted
 from spokenqa.tasks.meeting import MEETING
 from spokenqa.tasks.passage import PASSAGE
 from spokenqa.tasks.question import GoldAnswer, Question, gold_span
 from spokenqa.tasks.task import Task
-from spokenqa_metrics.words import MARKER
+from spokenqa_metrics.answers import Unplaced
+from spokenqa_metrics.words import MARKER, Marker, Transcript
 
 MAX_GOLD = 500 * MB
 TASKS = {task.name: task for task in (PASSAGE, MEETING)}
 
-_WANTED = Wanted("gold", ("question",), wrappers=("data",), limit=MAX_GOLD)
-_ANSWER_COLUMN = re.compile(r"(?:gold_)?answers?(?:_text)?(?:_?\d+)?|gold")
-
-Texts = list[tuple[str, int]]
-"""Each with where it starts in the context, or -1."""
-
-
-@dataclass(frozen=True)
-class Columns:
-    """What a card says of its files' columns."""
-
-    group: str | None = None
-    slices: Sequence[str] = ()
+_WANTED = Wanted(what="gold", columns=SURE_NAMES["question"], wrappers=("data",), rows_only=True, limit=MAX_GOLD)
+_MEETING_SIGNS = {"judges", "isquestionyesno"}
+"""The columns of MeeQA's own files, and of a data set of meetings that we wrote."""
 
 
 def read_gold(
-    source: FileOrData, task: Task | None = None, columns: Columns = Columns()
+    source: FileOrData, task: Task | None = None, columns: Columns | None = None
 ) -> tuple[list[Question], Task]:
     """Without `task`, the file's own evidence decides."""
-    table = read_table(source, _WANTED)
+    columns = columns or Columns()
+    table = read_table(source, _WANTED, columns)
     with blaming(table.name):
-        if not (rows := table.rows):
+        if not table.rows:
             raise InputError("it holds no questions. Wanted: rows of id, question, context and answer.")
-        for row in rows:
-            _tidy(row)
-        if "answer" in rows[0] and not any(text.strip() for row in rows for text, _ in row["texts"][0]):
+        sheet = Sheet(table, columns)
+        rows = answered_rows(sheet)
+        has_one_column = "answer" in sheet.names or sheet.named["answer"]
+        if has_one_column and not any(text.strip() for row in rows for text, _ in row.texts[0]):
             raise InputError("its answer column is empty.")
-        if named := not task and table.header.get("task"):
-            task = TASKS.get(str(named))
-        task = task or _task_of(rows)
-        by_judge = task.questions.per_judge_ids and "judges" not in rows[0] and _named_by_judge(rows)
-        by_question: dict[str, list[Row]] = {}
-        for row in rows:
-            by_question.setdefault(row["id"].rpartition("_")[0] if by_judge else row["id"], []).append(row)
-        return [_question(key, same, task, columns) for key, same in by_question.items()], task
+        task = task or TASKS.get(str(table.header.get("task"))) or _task_of(sheet, rows)
+        by_question = None
+        if task.questions.per_judge_ids and "judges" not in sheet.names:
+            by_question = _by_judged_question(rows)
+        if by_question is None:
+            by_question = {}
+            for row in rows:
+                by_question.setdefault(row.id, []).append(row)
+        questions = [_question(key, same, task, columns) for key, same in by_question.items()]
+        if task.questions.speaker_marker and _MEETING_SIGNS.isdisjoint(sheet.names) and not table.squad:
+            _check_quotes(questions, task.questions.speaker_marker)
+        return questions, task
 
 
-def _tidy(row: Row) -> None:
-    """Afterwards a row has `question` and `context` as text, and `texts`: one list for each judge that it holds."""
-    with blaming(f"row {quoted(row['id'])}"):
-        if not isinstance(row.get("question"), str):
-            raise InputError(f"it has no question. It has: {first_few(row, 8)}.")
-        context = row.get("context", row.get("passage", row.get("paragraph")))
-        row["question"], row["context"] = clean_text(row["question"]), "" if context is None else _text(context)
-        if "judges" in row:
-            judges = unprinted(row["judges"])
-            row["texts"] = [
-                _texts(judge, row["context"]) for judge in (judges if isinstance(judges, list) else [judges])
-            ]
-            return
-        names = ["answers"] if "answers" in row else [name for name in row if _ANSWER_COLUMN.fullmatch(name)]
-        if not names:
-            raise InputError(f"it has no answers, answer or judges. It has: {first_few(row, 8)}.")
-        texts = [text for name in names for text in _texts(row[name], row["context"], row.get("answer_start"))]
-        row["texts"] = [[] if _is_true(row.get("is_impossible")) else texts]
-        row["blank"] = texts == [("", -1)]
+def _by_judged_question(rows: Sequence[AnsweredRow]) -> dict[str, list[AnsweredRow]] | None:
+    """Each question's rows, if the ids are <question>_<judge>.
+
+    They are if the rows that share such a name mostly ask the same. A slip in one row is then found, and does not
+    make a question of every row.
+    """
+    by_question: dict[str, list[AnsweredRow]] = {}
+    for row in rows:
+        by_question.setdefault(row.id.rpartition("_")[0].rstrip(), []).append(row)
+    unnamed = by_question.pop("", [])
+    agreeing = [_ask_the_same(same) for same in by_question.values() if len(same) > 1]
+    slips = agreeing.count(False) + len(unnamed)
+    if slips > agreeing.count(True):
+        return None
+    if unnamed:
+        raise InputError(f"the id {quoted(unnamed[0].id)} names no judge, though most are <question>_<judge>.")
+    return by_question
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise InputError(f"{quoted(value)} is not text.")
-    return clean_text(str(value))
+def _ask_the_same(rows: Sequence[AnsweredRow]) -> bool:
+    """Whether the rows have one question and one context, but for white space."""
+    return _ask_exactly_the_same(rows) or len({(_unspaced(row.question), _unspaced(row.context)) for row in rows}) == 1
 
 
-def _is_true(value: Any) -> bool:
-    return str(value).strip().lower() in ("true", "1", "yes")
+def _ask_exactly_the_same(rows: Sequence[AnsweredRow]) -> bool:
+    first = rows[0]
+    return all(row.question == first.question and row.context == first.context for row in rows[1:])
 
 
-def _texts(value: Any, context: str, start: Any = None) -> Texts:
-    value, start = unprinted(value, context), unprinted(start)
-    if isinstance(value, CellText) and "answer_start" in value:
-        raise InputError(f"cannot read the answers {quoted(value)}. Save the file as JSON or Parquet.")
-    if isinstance(value, Mapping):
-        if "text" not in value:
-            raise InputError(f"{quoted(value)} has no text.")
-        return _texts(value["text"], context, value.get("answer_start"))
-    if isinstance(value, list):
-        starts = start if isinstance(start, list) and len(start) == len(value) else [None] * len(value)
-        return [text for part, at in zip(value, starts, strict=True) for text in _texts(part, context, at)]
-    at = str(start).removesuffix(".0")
-    return [] if value is None else [(_text(value), int(at) if at.isdecimal() and len(at) < 12 else -1)]
+def _unspaced(text: str) -> str:
+    return "".join(text.split())
 
 
-def _named_by_judge(rows: list[Row]) -> bool:
-    """Whether the ids can be <question>_<judge>."""
-    asked = {(row["id"].rpartition("_")[0], row["question"], row["context"]) for row in rows}
-    prefixes = {prefix for prefix, _, _ in asked}
-    return "" not in prefixes and len(prefixes) == len(asked)
-
-
-def _task_of(rows: list[Row]) -> Task:
+def _task_of(sheet: Sheet, rows: Sequence[AnsweredRow]) -> Task:
     """MeeQA's rows list the parts of one answer. The Hub's SQuAD rows have the same fields, and list alternatives."""
-    if any(
-        "judges" in row or "isquestionyesno" in row or MARKER.search(row["context"] + row["question"]) for row in rows
-    ):
+    if _MEETING_SIGNS & set(sheet.names) or any(MARKER.search(row.context + row.question) for row in rows):
         return MEETING
-    if not isinstance(unprinted(rows[0].get("answers")), Mapping) or not _named_by_judge(rows):
+    if not isinstance(unprinted(rows[0].cells.get("answers")), Mapping):
         return PASSAGE
-    by_judge = len({row["id"].rpartition("_")[0] for row in rows}) < len(rows) or any(row["blank"] for row in rows)
-    if by_judge == any(_overlap(row["texts"][0]) for row in rows):
+    if (by_question := _by_judged_question(rows)) is None:
+        return PASSAGE
+    by_judge = len(by_question) < len(rows) or any(row.blank for row in rows)
+    if by_judge == any(_overlap(row.texts[0]) for row in rows):
         raise InputError(
             "it could be in either of two formats. If a row's texts are alternative answers, as in SQuAD, add "
             '"task": "passage" beside "data". If they are the parts of one answer, as in MeeQA, add "task": "meeting". '
@@ -133,34 +113,71 @@ def _overlap(texts: Texts) -> bool:
     return any(end > later for (_, end), (later, _) in pairwise(spans))
 
 
-def _question(key: str, rows: list[Row], task: Task, columns: Columns) -> Question:
+def _question(key: str, rows: list[AnsweredRow], task: Task, columns: Columns) -> Question:
     """Several rows of one question each add their answers."""
-    first, context = rows[0], rows[0]["context"]
-    for row in rows[1:]:
-        if (row["question"], row["context"]) != (first["question"], context) or (row["id"], row["texts"]) == (
-            first["id"],
-            first["texts"],
-        ):
-            raise InputError(f"it holds the question id {quoted(key)} twice.")
-    answers = [
-        [gold_span(context, *text) for text in texts if text[0].strip()] for row in rows for texts in row["texts"]
-    ]
+    first = rows[0] if len(rows) == 1 else _usual_row(key, rows)
+    context = first.context
+    answers = [[gold_span(context, *text) for text in texts if text[0].strip()] for row in rows for texts in row.texts]
     judges: tuple[GoldAnswer, ...] = tuple(
         map(tuple, answers) if task.answers.multi_span else ((span,) for spans in answers for span in spans)
     )
-    labels = task.questions.labels(key, rows, judges)
-    group = task.questions.group(key, first)
+    labels = task.questions.labels(key, [row.cells for row in rows], judges)
+    group = task.questions.group(key, first.cells)
+    if isinstance(first.cells.get("meeting"), CellText):
+        group = group.strip()
     if columns.group:
-        group = _value(first, columns.group)
-    labels |= {name: _value(first, name) or "not given" for name in columns.slices}
-    return Question(key, first["question"], context, group=group, judges=judges, labels=labels)
+        group = _value(first.cells, columns.group)
+    for name in columns.slices:
+        labels[name] = _value(first.cells, name) or "not given"
+    return Question(key, first.question, context, group=group, judges=judges, labels=labels)
+
+
+def _usual_row(key: str, rows: Sequence[AnsweredRow]) -> AnsweredRow:
+    """The row that has the question and context as most of a question's rows space them."""
+    first = rows[0]
+    if any(row.id == first.id and row.texts == first.texts for row in rows[1:]):
+        raise InputError(f"it holds the question id {quoted(key)} twice.")
+    if _ask_exactly_the_same(rows):
+        return first
+    for row in rows[1:]:
+        if not _ask_the_same([first, row]):
+            part = "contexts" if _unspaced(row.question) == _unspaced(first.question) else "questions"
+            raise InputError(
+                f"it holds the question id {quoted(key)} twice: the rows {quoted(first.id)} and {quoted(row.id)} "
+                f"have different {part}. Make them the same, or give each question its own id."
+            )
+    counts = Counter((row.question, row.context) for row in rows)
+    return min(rows, key=lambda row: (-counts[row.question, row.context], len(row.question) + len(row.context)))
 
 
 def _value(row: Row, column: str) -> str:
-    if column_name(column) not in row:
-        raise unknown("column", column, [name for name in row if name not in ("texts", "blank")])
-    value = row[column_name(column)]
+    value = row.get(column_name(column), MISSING)
+    if value is MISSING:
+        value = value_at(row, column_name(column))
+    if value is MISSING:
+        raise unknown("column", column, row)
     return "" if value is None else " ".join(str(value).split())
+
+
+def _check_quotes(questions: Sequence[Question], marker: Marker) -> None:
+    """Refuse a meeting's gold answer that is not in its transcript, since no system could ever match it."""
+    unplaced = [
+        (question.id, span)
+        for question in questions
+        for judge in question.judges
+        for span in judge
+        if isinstance(span, str) and span not in question.context and not _is_placed(span, question.context, marker)
+    ]
+    if unplaced:
+        key, text = unplaced[0]
+        raise InputError(
+            f"question {quoted(key)}: the answer {quoted(text)} is not in its transcript ({len(unplaced):,} in all). "
+            "In a meeting an answer quotes the transcript, with any further parts in answer_2 and so on."
+        )
+
+
+def _is_placed(text: str, context: str, marker: Marker) -> bool:
+    return not any(isinstance(span, Unplaced) for span in Transcript(context, marker).place((text,)))
 
 
 def check_ids(questions: Sequence[Question], source: object) -> None:

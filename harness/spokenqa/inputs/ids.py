@@ -3,23 +3,36 @@
 import os
 from collections.abc import Collection
 
+from spokenqa.common.errors import blaming
 from spokenqa.common.files import PathLike
-from spokenqa.inputs.layouts import ID_COLUMNS
-from spokenqa.inputs.records import ANSWER_COLUMNS, HEARD_COLUMNS, TEXT_COLUMNS
-from spokenqa.inputs.tables import Wanted, read_table
+from spokenqa.inputs.columns import Columns
+from spokenqa.inputs.layouts import Wanted
+from spokenqa.inputs.names import SURE_NAMES
+from spokenqa.inputs.records import DOUBTFUL_TRANSCRIPTS
+from spokenqa.inputs.row_ids import row_ids
+from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.tables import read_table
 from spokenqa.inputs.values import as_id, column_name
 
 Ids = PathLike | Collection[str]
 
-_COLUMNS = (*ID_COLUMNS, *ANSWER_COLUMNS, *HEARD_COLUMNS, *TEXT_COLUMNS, "question")
-_WANTED = Wanted("ids", _COLUMNS, wrappers=("predictions", "transcripts", "data", "ids"), lines=True)
+_ROLES = ("id", "prediction", "transcript", "question")
+_WANTED = Wanted(
+    what="ids",
+    columns=[*(name for role in _ROLES for name in SURE_NAMES[role]), *DOUBTFUL_TRANSCRIPTS],
+    wrappers=("predictions", "transcripts", "data", "ids"),
+    lines=True,
+)
 
 
-def read_ids(source: Ids) -> list[str]:
+def read_ids(source: Ids, columns: Columns | None = None) -> list[str]:
     """From text with no header row come whole lines, since an id may hold spaces."""
     if not isinstance(source, str | os.PathLike):
         return list(map(as_id, source))
-    table = read_table(source, _WANTED)
+    columns = columns or Columns()
+    table = read_table(source, _WANTED, columns)
     lines = [line.rstrip(",;\t").strip('"') for line in table.lines]
-    below_header = next((i + 1 for i, line in enumerate(lines[:20]) if column_name(line) in ID_COLUMNS), 0)
-    return [*filter(None, lines[below_header:]), *map(as_id, table.keyed), *(row["id"] for row in table.rows)]
+    headers = [*SURE_NAMES["id"], *columns.named.get("id", ())]
+    below_header = next((i + 1 for i, line in enumerate(lines[:20]) if column_name(line) in headers), 0)
+    with blaming(table.name):
+        return [*filter(None, lines[below_header:]), *map(as_id, table.keyed), *row_ids(Sheet(table, columns))]

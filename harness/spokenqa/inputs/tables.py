@@ -1,15 +1,12 @@
 """The one reader of what people bring: JSON, JSON Lines, CSV, TSV and Parquet, packed or not, or Python objects."""
 
 import codecs
-import csv
-import io
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,64 +14,80 @@ import msgspec
 
 from spokenqa.common.errors import InputError, blaming, quoted
 from spokenqa.common.files import MAX_FILE, PathLike
-from spokenqa.inputs.layouts import ID_COLUMNS, Contents, arrange
+from spokenqa.inputs.columns import Columns
+from spokenqa.inputs.delimited import MAX_ROWS, delimited_rows
+from spokenqa.inputs.layouts import Contents, Wanted, arrange
 from spokenqa.inputs.sources import STDIN, read_source
-from spokenqa.inputs.values import CellText, Number, column_name
+from spokenqa.inputs.timed_text import are_subtitles, ctm_words, spoken_words, subtitle_words
+from spokenqa.inputs.values import CLIP_SUFFIX, TOO_DEEP, Number, shallow
 
 MAX_SPANS = 100
 # A value costs far more in memory than on disk, so a file's size alone does not bound the work.
 MAX_VALUES = 3_000_000
-MAX_ROWS = 1_000_000
 
-_TITLE_ROWS = 20
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*(?:[\[{\]"]|\d+\s*[,\]]))')
 _SPACE = re.compile(r"\s*")
+_FOLDER_SUFFIXES = (".json", ".txt", ".srt", ".vtt", ".ctm")
 
 FileOrData = PathLike | Mapping[Any, Any] | Sequence[Any]
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """What a file is read for."""
-
-    what: str
-    columns: Collection[str]
-    """A header row names an id column and one of these."""
-    wrappers: Sequence[str] = ("predictions", "data")
-    """The keys under which a JSON object may hold it."""
-    lines: bool = False
-    """Whether text with no header row will do."""
-    limit: int = MAX_FILE
-
-
-def read_table(source: FileOrData, wanted: Wanted, name: str | None = None) -> Contents:
-    """`name` stands for a file's path in messages."""
+def read_table(source: FileOrData, wanted: Wanted, columns: Columns, name: str | None = None) -> Contents:
+    """A file's contents, before any column has a role. `name` stands for its path in messages."""
+    ids = columns.named.get("id", ())
+    wanted = replace(
+        wanted,
+        ids=[*ids, *wanted.ids],
+        columns=[*wanted.columns, *(column for column in columns.names() if column not in ids)],
+        named=[*ids, *columns.named.get("prediction", ())],
+    )
     if not isinstance(source, str | os.PathLike):
         data: Any = source
         data = data.to_dict("split") if hasattr(data, "iloc") and hasattr(data, "columns") else data  # A DataFrame.
         with blaming(name := f"the {wanted.what}"):
-            return arrange(data if isinstance(data, Mapping) else list(data), name, wanted.columns, wanted.wrappers)
+            return arrange(data if isinstance(data, Mapping) else list(data), name, wanted)
     path, name = Path(source), name or ("standard input" if str(source) == STDIN else str(source))
     if path.is_dir() and wanted.lines:
         return Contents(name, keyed=_folder(path, wanted))
     content = read_source(path, wanted.limit, name)
     with blaming(name):
-        return arrange(_parse(content, wanted), name, wanted.columns, wanted.wrappers)
+        parsed = _parse(content, path, wanted)
+        if isinstance(parsed, Contents):
+            return replace(parsed, name=name)
+        return arrange(parsed, name, wanted)
 
 
 def _folder(folder: Path, wanted: Wanted) -> dict[str, Any]:
-    """A file for each id, as Whisper writes them. Its JSON goes before the text that it also writes."""
-    values: dict[str, Any] = {}
+    """The transcripts in a folder with a file for each id. Whisper writes each in several formats, and one is read."""
     paths = sorted(path for path in folder.rglob("[!.]*") if path.is_file())
-    suffix = next((s for s in (".json", ".txt") if any(path.suffix.lower() == s for path in paths)), None)
-    for path in (path for path in paths if suffix in (None, path.suffix.lower())):
-        content = read_source(path, wanted.limit, str(path)) if suffix else b""
+    present = {path.suffix.lower() for path in paths}
+    suffix = next((suffix for suffix in _FOLDER_SUFFIXES if suffix in present), None)
+    if suffix is None:  # Clips have ids too.
+        return dict.fromkeys(map(_id_of, paths))
+    values: dict[str, Any] = {}
+    for path in (path for path in paths if path.suffix.lower() == suffix):
+        content = read_source(path, wanted.limit, str(path))
         with blaming(str(path)):
-            value = _json(_text(content)) if suffix == ".json" else " ".join(_text(content).split()) if suffix else None
-            key = re.sub(r"(?i)\.(wav|flac|mp3|ogg|m4a)$", "", path.stem)
-            if values.setdefault(key, value) != value:
-                raise InputError(f"another file in {folder} has the same name. Keep one.")
+            for key, value in _recordings(_text(content), path).items():
+                if values.setdefault(key, value) != value:
+                    raise InputError(f"another file in {folder} has the same name. Keep one.")
     return values
+
+
+def _recordings(text: str, path: Path) -> Mapping[str, Any]:
+    """What one file says of the recording that it is named after. Only CTM names its recordings itself."""
+    suffix = path.suffix.lower()
+    if suffix == ".ctm":
+        return ctm_words(text) or {_id_of(path): ""}
+    if suffix in (".srt", ".vtt") or are_subtitles(text):
+        return {_id_of(path): subtitle_words(text)}
+    if suffix == ".json":
+        return {_id_of(path): _json(text)}
+    return {_id_of(path): " ".join(spoken_words(text).split())}
+
+
+def _id_of(path: Path) -> str:
+    return CLIP_SUFFIX.sub("", path.stem)
 
 
 def _text(content: bytes) -> str:
@@ -86,25 +99,30 @@ def _text(content: bytes) -> str:
     raise InputError("this is not UTF-8 text. Save it as UTF-8 JSON, JSON Lines, CSV or TSV, or as Parquet.")
 
 
-def _parse(content: bytes, wanted: Wanted) -> Any:
+def _parse(content: bytes, path: Path, wanted: Wanted) -> Any:
+    """The file's values, or its Contents if it is text with no table in it."""
     if content.startswith(b"PAR1"):
         return _parquet(content, wanted.limit)
     if wanted.limit > MAX_FILE:  # Gold files can be large. This takes half the time and memory, and checks less.
         with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             start = len(codecs.BOM_UTF8) * content.startswith(codecs.BOM_UTF8)
-            return msgspec.json.Decoder(float_hook=Number).decode(memoryview(content)[start:])
+            return shallow(msgspec.json.Decoder(float_hook=Number).decode(memoryview(content)[start:]))
     text = _text(content)
+    if path.suffix.lower() == ".gz":
+        path = path.with_suffix("")
+    if wanted.lines and (path.suffix.lower() in (".srt", ".vtt", ".ctm") or are_subtitles(text)):
+        return Contents("", keyed=_recordings(text, path))
     if not text.strip():
         raise InputError("the file is empty.")
     if not _JSON_START.match(text):
-        if (rows := _delimited(text, wanted.columns)) is not None:
+        if (rows := delimited_rows(text, wanted)) is not None:
             return rows
         if wanted.lines:
             return Contents("", lines=[line for line in map(str.strip, text.splitlines()) if line])
         if text.lstrip()[0] not in "[{":
             raise InputError(
-                f"found no header row with an id column ({', '.join(ID_COLUMNS)}) and one of "
-                f"{', '.join(wanted.columns)}. The file starts {quoted(text.lstrip().partition(chr(10))[0])}."
+                f"found no header row that names its columns, such as id and {wanted.columns[0]}. "
+                f"The file starts {quoted(text.lstrip().partition(chr(10))[0])}."
             )
     if wanted.limit <= MAX_FILE and text.count(",") > MAX_VALUES:
         raise InputError(
@@ -154,51 +172,7 @@ def _json(text: str) -> Any:
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}.") from None
     except RecursionError:
-        raise InputError("the JSON is nested too deeply.") from None
-    return values[0] if len(values) == 1 else values
-
-
-def _delimited(text: str, columns: Collection[str]) -> list[dict[str, CellText]] | None:
-    """The header is the first line that names both columns, and its separator is the table's."""
-    csv.field_size_limit(max(MAX_FILE, csv.field_size_limit()))
-    lines = io.StringIO(text, newline="")
-    for number, line in enumerate(islice(lines, _TITLE_ROWS), 1):
-        for separator in ",\t;|":
-            cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
-            names = list(map(column_name, cells))
-            # pandas leaves the name of its index empty.
-            if len(names) > 1 and (not names[0] or set(names) & set(ID_COLUMNS)) and set(names) & set(columns):
-                if twice := [name for name in (*ID_COLUMNS, *columns) if names.count(name) > 1]:
-                    raise InputError(f"the column {twice[0]} appears twice. Keep one.")
-                # Spaces after separators are layout if the header has them, and otherwise part of the text.
-                return _rows(lines, separator, names, above=number, spaced=f"{separator} " in line)
-    return None
-
-
-def _rows(
-    lines: Iterable[str], separator: str, names: list[str], above: int, spaced: bool
-) -> list[dict[str, CellText]]:
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=spaced)
-    needed = max(i for i, name in enumerate(names) if name) + 1
-    keys = [names[0] or "index", *names[1:needed]]
-    rows: list[dict[str, CellText]] = []
-    try:
-        for cells in reader:
-            if not "".join(cells).strip() or (
-                column_name(cells[0]) == names[0] and list(map(column_name, cells)) == names
-            ):
-                continue
-            if len(cells) < needed or "".join(cells[needed:]).strip():
-                raise InputError(
-                    f"line {above + reader.line_num} has {len(cells)} cells and the header has {needed}. "
-                    f"Give every row all its cells, and put quotes around text that holds {separator!r}."
-                )
-            if len(rows) == MAX_ROWS:
-                raise InputError(f"over the limit of {MAX_ROWS:,} rows.")
-            rows.append(dict(zip(keys, map(CellText, cells), strict=False)))
-    except csv.Error as error:
-        raise InputError(
-            f"line {above + reader.line_num} has a stray quote ({error}). In a table, text that starts with a quote "
-            "must itself be quoted, with its own quotes doubled."
-        ) from None
-    return rows
+        raise InputError(TOO_DEEP) from None
+    if len(values) == 1:
+        return shallow(values[0])
+    return shallow(values)

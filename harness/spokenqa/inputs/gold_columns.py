@@ -1,0 +1,82 @@
+"""The columns of a gold file."""
+
+from typing import NamedTuple
+
+from spokenqa.common.errors import InputError, printable
+from spokenqa.inputs.asking import UNKNOWN, ask, likely_columns, only_text, possible_passages
+from spokenqa.inputs.row_ids import clip_columns, has_ids, id_offer
+from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.values import is_blank
+
+
+class GoldColumns(NamedTuple):
+    question: str | None
+    context: str | None
+    answers: list[str]
+
+
+def gold_columns(sheet: Sheet) -> GoldColumns:
+    """Where the questions, passages and answers are. Any doubts are raised together, so that one option settles all."""
+    found = GoldColumns(sheet.column("question"), sheet.column("context"), sheet.answer_columns())
+    for role in ("prediction", "transcript"):
+        sheet.candidates(role)  # A gold file may hold these too, and then their names are not mistakes.
+    unsure = _misnamed(sheet)
+    if not has_ids(sheet):
+        unsure.append("id")
+    if not found.question and not sheet.columns.says_none("question"):
+        unsure.append("question")
+    if not found.answers:
+        unsure.append("answer")
+    if unsure or _passages_left_out(sheet, found, found.answers):
+        raise _ask_about(sheet, found, list(dict.fromkeys(unsure)))
+    for column in found.answers:
+        sheet.columns.record_use(sheet.table.name, column, "answer")
+    if found.question:
+        sheet.columns.record_use(sheet.table.name, found.question, "question")
+    return found
+
+
+def _misnamed(sheet: Sheet) -> list[str]:
+    """The roles whose named columns this file must have, and lacks. Of several answer columns it needs all."""
+    misnamed = []
+    for role, names in sheet.columns.named.items():
+        needed = len(names) if role == "answer" else min(len(names), 1)
+        if sheet.columns.must_fit(role) and len(sheet.named[role]) < needed and not sheet.table.squad:
+            misnamed.append(role)
+    return misnamed
+
+
+def _passages_left_out(sheet: Sheet, found: GoldColumns, answers: list[str]) -> list[str]:
+    if sheet.columns.says_none("context"):
+        return []
+    if found.context and not all(is_blank(row.get(found.context)) for row in sheet.rows):
+        return []
+    return possible_passages(sheet, answers)
+
+
+def _ask_about(sheet: Sheet, found: GoldColumns, unsure: list[str]) -> InputError:
+    open_roles: list[str] = [role for role in ("answer", "question", "id") if role in unsure]
+    if not sheet.candidates("prediction") and not sheet.columns.in_card:
+        open_roles.insert(0, "prediction")  # The file may be scored alone.
+    offer = likely_columns(sheet, open_roles)
+    if "id" in unsure:
+        offer |= id_offer(sheet, offer)
+    answers = found.answers or [offer.get("answer", "")]
+    passages = [path for path in _passages_left_out(sheet, found, answers) if path not in offer.values()]
+    if passages:
+        offer["context"] = passages[0]
+    if "question" in unsure and clip_columns(sheet):
+        offer.setdefault("question", "")
+    if "answer" in unsure:
+        offer.setdefault("answer", only_text(sheet, offer))
+    offer = dict.fromkeys(unsure, UNKNOWN) | offer
+
+    problems, or_else = [], []
+    if unsure:
+        problems.append(f"no column is surely the {' or the '.join(unsure)}.")
+    if passages:
+        problems.append(f"{'Its' if unsure else 'its'} column {printable(passages[0])} may be the passage.")
+        or_else.append("If the questions have no passage, put nothing after context=.")
+    if offer.get("id") == "":
+        or_else.append("With nothing after id=, each row is named by its question.")
+    return ask(sheet, " ".join(problems), offer, gold=True, or_else=" ".join(or_else))

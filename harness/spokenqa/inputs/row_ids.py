@@ -1,0 +1,114 @@
+"""Each row's id: from a column, from its clip's name, or made from its question. It is never the row's number."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import PureWindowsPath
+from typing import Any
+
+from spokenqa.common.errors import InputError
+from spokenqa.common.files import fingerprint
+from spokenqa.inputs.asking import UNKNOWN, ask, likely_columns
+from spokenqa.inputs.names import CLIP_COLUMN, INDEX_COLUMNS, SURE_NAMES
+from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.values import CLIP_SUFFIX, as_id
+
+_NOT_LETTERS = re.compile(r"\W+")
+
+
+def id_column(sheet: Sheet) -> str | None:
+    """The column of ids, which may be pandas' index or the only column of clips."""
+    if sheet.columns.says_none("id") and sheet.column("question"):
+        return None
+    sure = sheet.candidates("id")
+    if sheet.columns.says_none("id"):  # A file with no questions can only go by its own ids.
+        sure = sheet.free(SURE_NAMES["id"])
+    return sheet.merged(sure) or _index_column(sheet) or _clip_column(sheet)
+
+
+def _index_column(sheet: Sheet) -> str | None:
+    if sheet.tool:  # A tool's index counts the rows, also where it has left some out.
+        return None
+    for column in sheet.free(INDEX_COLUMNS)[:1]:
+        if any(str(row.get(column)).strip() != str(number) for number, row in enumerate(sheet.rows)):
+            return column
+    return None
+
+
+def clip_columns(sheet: Sheet) -> list[str]:
+    return [name for name in sheet.free(sheet.names) if all(_is_clip(row.get(name)) for row in sheet.rows)]
+
+
+def _clip_column(sheet: Sheet) -> str | None:
+    clips = clip_columns(sheet)
+    if len(clips) != 1:
+        return None
+    shared = len(set(map(_stem, sheet.values(clips[0])))) < len(sheet.rows)
+    return None if shared and _stands_alone(sheet) else clips[0]
+
+
+def _is_clip(value: Any) -> bool:
+    return isinstance(value, str) and CLIP_SUFFIX.search(value.rstrip()) is not None
+
+
+def _stem(path: Any) -> str:
+    return PureWindowsPath(as_id(path)).stem
+
+
+def _stands_alone(sheet: Sheet) -> bool:
+    """Whether the file holds its own gold, and so is matched with no other."""
+    return all(sheet.candidates(role) for role in ("question", "answer", "prediction"))
+
+
+def named_by_question(sheet: Sheet) -> bool:
+    """Whether the ids are made from the questions."""
+    if sheet.columns.says_none("id"):
+        return bool(sheet.candidates("question"))
+    return _stands_alone(sheet) and id_column(sheet) is None
+
+
+def has_ids(sheet: Sheet) -> bool:
+    return not sheet.rows or named_by_question(sheet) or id_column(sheet) is not None
+
+
+def row_ids(sheet: Sheet) -> list[str]:
+    if not sheet.rows:
+        return []
+    if named_by_question(sheet):
+        return _from_questions(sheet)
+    if (column := id_column(sheet)) is None:
+        raise ask_for_ids(sheet)
+    values = sheet.values(column)
+    is_own_name = column in SURE_NAMES["id"] or column in INDEX_COLUMNS
+    if column == CLIP_COLUMN or (not is_own_name and all(map(_is_clip, values))):
+        return list(map(_stem, values))
+    return list(map(as_id, values))
+
+
+def _from_questions(sheet: Sheet) -> list[str]:
+    """A checksum of each question. Rows that share one also get this file's own, so that no other file's match them."""
+    keys = [f"q-{_checksum(question)}" for question in sheet.values(sheet.candidates("question")[0])]
+    counts = Counter(keys)
+    if len(counts) == len(keys):
+        return keys
+    columns = [*sheet.candidates("answer"), *sheet.candidates("prediction")]
+    file = _checksum([keys, *([row.get(column) for row in sheet.rows] for column in columns)])
+    return [key if counts[key] == 1 else f"{key}-{file}-{number}" for number, key in enumerate(keys, 1)]
+
+
+def _checksum(value: Any) -> str:
+    """A checksum of letters and digits alone, which are the same however a file was saved or parsed."""
+    return fingerprint(_NOT_LETTERS.sub("", str(value)).encode())[:12]
+
+
+def id_offer(sheet: Sheet, likely: Mapping[str, str]) -> dict[str, str]:
+    """What to offer for the ids, if they are in doubt. With no likely column they can be made from the questions."""
+    if has_ids(sheet):
+        return {}
+    can_be_made = likely.get("question") or sheet.candidates("question")
+    return {"id": likely.get("id", "" if can_be_made else UNKNOWN)}
+
+
+def ask_for_ids(sheet: Sheet) -> InputError:
+    problem = "it has no id column, and rows are never matched by their order."
+    return ask(sheet, problem, id_offer(sheet, likely_columns(sheet, ["id"])))
