@@ -6,14 +6,15 @@ import shlex
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import spokenqa
 from spokenqa import InputError, benchmarks
-from spokenqa.inputs.columns import ROLES, parse_columns
+from spokenqa.inputs.columns import ROLES, Columns, parse_columns
 from spokenqa.inputs.gold_files import read_gold
-from spokenqa.inputs.records import read_answers
+from spokenqa.inputs.ids import read_ids
+from spokenqa.inputs.records import read_answers, read_heard
 from support import FILES, load, refusal, report, save
 
 TOOLS, BY_CLIP = FILES / "tool-outputs", FILES / "gold-named-by-clip"
@@ -88,6 +89,16 @@ def test_gold_is_never_the_reply():
     )
 
 
+def test_the_pipelines_answer_is_read_beside_its_inputs_and_in_a_list():
+    rows = SHEET.assign(answers=SHEET.answer, answer=SAID, score=0.5, model="mine")
+    assert spokenqa.score(GOLD, rows).exact == 75
+    assert spokenqa.score(GOLD, {key: [{"answer": text, "score": 0.5}] for key, text in ANSWERS.items()}).exact == 75
+
+
+def test_json_below_a_stray_line_is_no_table():
+    assert "no header row" in refusal("score", save("p.jsonl", "// a run\n" + (TOOLS / "lmms.jsonl").read_text()))
+
+
 def test_a_reference_is_never_the_transcript():
     assert as_offered("wer", GOLD, FILES / "gold-read-as-output/ultravox.json")["wer_mean"] == 1
     heard = SHEET.question.str.replace("e", "i")
@@ -117,7 +128,7 @@ def test_nested_keys_are_listed_and_read():
     assert spokenqa.score(GOLD, rows, columns={"prediction": "choices.0.text"}).exact == 75
 
 
-@pytest.mark.parametrize("column", ["text", "Story", "Background", "transcript of the talk"])
+@pytest.mark.parametrize("column", ["text", "Story", "Background", "ASR transcript"])
 def test_a_passage_under_another_name_is_asked_about(column):
     clean = report("score", sheet("clean.csv", SHEET), save("p.json", ANSWERS))
     gold = sheet("gold.csv", SHEET.rename(columns={"context": column}))
@@ -135,6 +146,7 @@ def test_a_passage_called_transcript_or_in_a_nested_key_is_asked_about():
 def test_short_notes_and_long_replies_are_no_passage():
     frame = SHEET.drop(columns="context").assign(topic="ferry trips", url="https://a.test/" + "x" * 200, reply=PASSAGE)
     assert report("score", sheet("both.csv", frame))["correct"] == 100
+    assert as_offered("score", sheet("both.csv", frame.rename(columns={"reply": "output"})))["correct"] == 100
 
 
 def test_a_name_holds_for_the_files_that_have_it():
@@ -147,8 +159,7 @@ def test_a_name_holds_for_the_files_that_have_it():
     assert spokenqa.score(gold, odd, ids=odd, columns=columns).exact == 75
     option = "id=key,id=uid,answer=reference,prediction=out"
     assert report("compare", gold, plain, odd, "--columns", option)["pairs"][0]["f1"]["mean"] == 0
-    keyed = sheet("keyed.csv", pd.read_csv(FILES / "tool-outputs/gold.csv")[:3].assign(id=["f1", "f2", "f3"]))
-    renamed = save("renamed.csv", keyed.read_text().replace("id,", "key,", 1))
+    renamed = sheet("renamed.csv", SHEET[:3].drop(columns="id").assign(key=["f1", "f2", "f3"]))
     assert report("score", renamed, FILES / "batch.jsonl", "--columns", "id=key")["total"] == 3
 
 
@@ -172,7 +183,7 @@ def test_a_name_that_fits_no_file_is_refused(option, fault):
 
 
 def test_a_benchmarks_own_gold_takes_no_names():
-    answers = [{"id": q.id, "prediction": "x", "mine": "y"} for q in benchmarks.load("sample-typed").questions]
+    answers = [q.asked() | {"prediction": "x", "mine": "y"} for q in benchmarks.load("sample-typed").questions]
     with pytest.raises(InputError, match="the answer is not read from the file"):
         spokenqa.score("sample-typed", answers, columns="answer=mine")
 
@@ -211,3 +222,32 @@ def test_very_deep_json_is_refused_by_every_reader(depth, pair):
         assert "nested too deeply" in refusal(*command)
     in_a_cell = sheet("both.csv", SHEET.assign(answer=deep, prediction=deep))
     assert report("score", in_a_cell)["total"] == 4
+
+
+KEYS = st.sampled_from(
+    [
+        *("id", "question", "context", "answer", "answers", "answer_2", "judges", "text", "prediction", "transcript"),
+        *("score", "start", "end", "doc", "data", "audio", "0", "prompt", "response", "target", "filtered_resps"),
+    ]
+)
+VALUES = st.recursive(
+    st.sampled_from([None, True, 1, 12.0, float("nan"), "", "a; b", "q_1", "1.wav", "& SPEAKER_1: hi"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4),
+    max_leaves=5,
+)
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(st.dictionaries(KEYS, VALUES, max_size=6), min_size=1, max_size=3),
+    st.sampled_from([{}, {"id": "q_1", "question": "?", "answer": "hi"}]),
+    st.sampled_from([None, "id=", "question=,context=", "id=doc.id,answer=doc.0,prediction=data.text"]),
+)
+def test_any_records_are_read_or_refused(tmp_path_factory, records, usual, option):
+    rows = [usual | record for record in records]
+    path = save(tmp_path_factory.getbasetemp() / "any.json", rows if len(rows) > 1 else rows[0])
+    for read in (read_gold, read_answers, read_heard, read_ids):
+        try:
+            read(path, columns=Columns.of(option))
+        except InputError as error:
+            assert str(error).startswith(str(path))

@@ -16,15 +16,18 @@ from spokenqa.inputs.sheets import Sheet
 
 UNKNOWN = "COLUMN"
 
-_OUTPUT = ("predict|^pred", "response|reply", "output", "generat|completion", "model_|hyp|asr|whisper|heard")
+_REPLY = ("predict|^pred", "response|reply|replies", "output", "generat|completion", "model_(?!input)")
+_OUTPUT = (*_REPLY, "hyp|asr|whisper|heard")
 _LIKENESSES = {
-    "prediction": _OUTPUT,
+    "prediction": _REPLY,
     "transcript": (*_OUTPUT, "transcri", "text"),
     "answer": ("answer", "gold|truth", r"ref(erence)?s?$", "target|expected|label|solution"),
     "question": ("question", "query", "prompt|input|instruction"),
     "id": (r"(^|_)id$", "id$|key|utt", "name|file|path|audio"),
 }
-_ABOUT_A_COLUMN = re.compile(r"(?:^|[._])(?:id|index|type|name|hash|start|score|tokens|time|length|count)$")
+_ABOUT_A_COLUMN = re.compile(
+    r"(?:^|[._])(?:id|index|type|name|hash|start|score|confidence|tokens|time|latency|length|count|model|language)$"
+)
 _PASSAGE_NAME = re.compile(r"(?:^|[._])(?:text|story|article|document|context|passage|paragraph)s?$")
 _LONG_TEXT = 120
 _MOST_LISTED = 40
@@ -49,7 +52,7 @@ def possible_passages(sheet: Sheet, answers: Sequence[str]) -> list[str]:
     for path in sheet.spare:
         texts = sheet.texts(path)
         filled = [text for text in texts if text]
-        if not filled or (looks_like_output(path) and not _PASSAGE_NAME.fullmatch(path)):
+        if not filled:
             continue
         quoting = sum(map(_quotes, texts, gold))
         is_long = median(map(len, filled)) >= _LONG_TEXT and not all(map(_is_address, filled))

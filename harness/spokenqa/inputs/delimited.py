@@ -56,6 +56,8 @@ def _header(lines: list[str], wanted: Wanted) -> _HeaderRow | None:
         return len(next(below, [])) == len(header.names)
 
     candidates = [header for header in candidates if sum(map(bool, header.names)) > 1]
+    if any(line.lstrip().startswith("{") for line in lines):  # JSON below a stray line is no table.
+        return None
     if wanted.lines:  # Lines of speech have commas too.
         candidates = [header for header in candidates if known(header) and as_wide_as_the_next(header)]
     return max(candidates, key=lambda header: (known(header), as_wide_as_the_next(header)), default=None)

@@ -18,8 +18,6 @@ class GoldColumns(NamedTuple):
 def gold_columns(sheet: Sheet) -> GoldColumns:
     """Where the questions, passages and answers are. Any doubts are raised together, so that one option settles all."""
     found = GoldColumns(sheet.column("question"), sheet.column("context"), sheet.answer_columns())
-    for role in ("prediction", "transcript"):
-        sheet.candidates(role)  # A gold file may hold these too, and then their names are not mistakes.
     unsure = _misnamed(sheet)
     if not has_ids(sheet):
         unsure.append("id")
@@ -62,7 +60,8 @@ def _ask_about(sheet: Sheet, found: GoldColumns, unsure: list[str]) -> InputErro
     if "id" in unsure:
         offer |= id_offer(sheet, offer)
     answers = found.answers or [offer.get("answer", "")]
-    passages = [path for path in _passages_left_out(sheet, found, answers) if path not in offer.values()]
+    long_texts = _passages_left_out(sheet, found, answers)
+    passages = [path for path in long_texts if path not in offer.values()]
     if passages:
         offer["context"] = passages[0]
     if "question" in unsure and clip_columns(sheet):
@@ -77,6 +76,8 @@ def _ask_about(sheet: Sheet, found: GoldColumns, unsure: list[str]) -> InputErro
     if passages:
         problems.append(f"{'Its' if unsure else 'its'} column {printable(passages[0])} may be the passage.")
         or_else.append("If the questions have no passage, put nothing after context=.")
+    if not problems:
+        problems.append(f"its column {printable(long_texts[0])} may be the prediction or the passage.")
     if offer.get("id") == "":
         or_else.append("With nothing after id=, each row is named by its question.")
     return ask(sheet, " ".join(problems), offer, gold=True, or_else=" ".join(or_else))

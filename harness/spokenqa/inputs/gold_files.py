@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from spokenqa.common.errors import InputError, blaming, quoted, unknown
 from spokenqa.common.files import MB
-from spokenqa.inputs.columns import Columns
+from spokenqa.inputs.columns import ROLES, Columns
 from spokenqa.inputs.gold_rows import AnsweredRow, Texts, answered_rows
 from spokenqa.inputs.layouts import Wanted
 from spokenqa.inputs.names import SURE_NAMES
@@ -38,10 +38,10 @@ def read_gold(
     with blaming(table.name):
         if not table.rows:
             raise InputError("it holds no questions. Wanted: rows of id, question, context and answer.")
-        sheet = Sheet(table, columns)
+        sheet = Sheet(table, columns, roles=ROLES)
         rows = answered_rows(sheet)
         has_one_column = "answer" in sheet.names or sheet.named["answer"]
-        if has_one_column and not any(text.strip() for row in rows for text, _ in row.texts[0]):
+        if has_one_column and not any(text.strip() for row in rows for texts in row.texts for text, _ in texts):
             raise InputError("its answer column is empty.")
         task = task or TASKS.get(str(table.header.get("task"))) or _task_of(sheet, rows)
         by_question = None

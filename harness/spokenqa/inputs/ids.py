@@ -34,5 +34,7 @@ def read_ids(source: Ids, columns: Columns | None = None) -> list[str]:
     lines = [line.rstrip(",;\t").strip('"') for line in table.lines]
     headers = [*SURE_NAMES["id"], *columns.named.get("id", ())]
     below_header = next((i + 1 for i, line in enumerate(lines[:20]) if column_name(line) in headers), 0)
+    columns.record_found("id", map(column_name, lines[:below_header]))
     with blaming(table.name):
-        return [*filter(None, lines[below_header:]), *map(as_id, table.keyed), *row_ids(Sheet(table, columns))]
+        in_rows = row_ids(Sheet(table, columns, roles=["id"]))
+        return [*filter(None, lines[below_header:]), *map(as_id, table.keyed), *in_rows]

@@ -22,7 +22,7 @@ DOUBTFUL_TRANSCRIPTS = ("transcript", "transcription", "text")
 
 _ANSWERS = Wanted(what="predictions", columns=(*SURE_NAMES["prediction"], "score", "start"))
 _NO_ANSWER_SCORES = Wanted(what="no-answer scores", columns=[NO_ANSWER_COLUMN])
-_NEVER_OUTPUT = ("title", "reference", "ref", "segments", "words", "chunks")
+_NO_RIVALS = ("index", "title", "answer", "score", "reference", "ref", "segments", "words", "chunks")
 
 
 @dataclass
@@ -45,7 +45,7 @@ def read_answers(source: FileOrData, name: str | None = None, columns: Columns |
         if not table.rows:
             answers = with_whole_floats(list(table.keyed.values()))
             return Records(table.name, list(zip(map(as_id, table.keyed), answers, strict=True)), table.header)
-        sheet = Sheet(table, columns)
+        sheet = Sheet(table, columns, roles=("id", "question", "prediction"))
         answers, ids = _answers(sheet), row_ids(sheet)
         return Records(
             table.name,
@@ -60,7 +60,7 @@ def read_no_answer_scores(source: FileOrData, columns: Columns | None = None) ->
     columns = columns or Columns()
     table = read_table(source, _NO_ANSWER_SCORES, columns)
     with blaming(table.name):
-        sheet = Sheet(table, columns)
+        sheet = Sheet(table, columns, roles=["id"])
         return Records(table.name, _keyed(table) + _no_answer_scores(sheet, row_ids(sheet)))
 
 
@@ -118,7 +118,7 @@ def _pipeline_answer(row: Row) -> Any:
 
 def _rivals(sheet: Sheet, words: int) -> list[str]:
     """The columns with no role that could be what the system wrote."""
-    others = [*_NEVER_OUTPUT, *clip_columns(sheet), "index", "score"]
+    others = [*_NO_RIVALS, *clip_columns(sheet)]
     return [
         path
         for path in sheet.spare
@@ -157,7 +157,7 @@ def read_heard(
                 pairs.append((as_id(key), _words(value)))
             else:
                 records.append({**value, "id": key})
-        sheet = Sheet(table_of(table.name, records) if records else table, columns)
+        sheet = Sheet(table_of(table.name, records) if records else table, columns, roles=("id", "transcript"))
         if sheet.rows:
             heard = sheet.values(_transcript_column(sheet, spoken))
             pairs += zip(row_ids(sheet), map(_words, heard), strict=True)

@@ -1,6 +1,7 @@
 """Each row's id: from a column, from its clip's name, or made from its question. It is never the row's number."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
@@ -13,7 +14,7 @@ from spokenqa.inputs.names import CLIP_COLUMN, INDEX_COLUMNS, SURE_NAMES
 from spokenqa.inputs.sheets import Sheet
 from spokenqa.inputs.values import CLIP_SUFFIX, as_id
 
-_NOT_LETTERS = re.compile(r"\W+")
+_LAYOUT = re.compile(r"""[\s'"\ud800-\udfff]+""")
 
 
 def id_column(sheet: Sheet) -> str | None:
@@ -97,8 +98,9 @@ def _from_questions(sheet: Sheet) -> list[str]:
 
 
 def _checksum(value: Any) -> str:
-    """A checksum of letters and digits alone, which are the same however a file was saved or parsed."""
-    return fingerprint(_NOT_LETTERS.sub("", str(value)).encode())[:12]
+    """A checksum without white space and quotes, which differ with how a file was saved or parsed."""
+    text = _LAYOUT.sub("", unicodedata.normalize("NFC", str(value)))
+    return fingerprint(text.encode())[:12]
 
 
 def id_offer(sheet: Sheet, likely: Mapping[str, str]) -> dict[str, str]:

@@ -19,7 +19,8 @@ _MOST_PATHS = 200
 class Sheet:
     """A table's rows, with the role of each column that has one."""
 
-    def __init__(self, table: Contents, columns: Columns) -> None:
+    def __init__(self, table: Contents, columns: Columns, *, roles: Sequence[str]) -> None:
+        """`roles` are those for which a user may name this file's columns."""
         self.table, self.rows, self.columns = table, table.rows, columns
         self.names, self.tool = list(table.columns), tool_of(table.columns)
         self.sample = table.rows[:: len(table.rows) // _SAMPLE + 1]
@@ -29,6 +30,8 @@ class Sheet:
         self.named = {role: list(filter(self._has, columns.named.get(role, ()))) for role in ROLES}
         """The columns that the user named and this file has."""
         columns.record_file([*self.paths, *self.names])
+        for role in roles:
+            columns.record_found(role, self.named[role])
 
     def _paths(self) -> list[str]:
         paths = (path for row in self.sample[:3] for path in islice(paths_in(row), _MOST_PATHS))
@@ -51,7 +54,6 @@ class Sheet:
     def candidates(self, role: str) -> list[str]:
         """The columns that have this role, best first."""
         if self.named[role] or self.columns.says_none(role):
-            self.columns.record_found(role, self.named[role])
             return self.named[role]
         sure = self.free(SURE_NAMES[role])
         if role in ("id", "question") and self.table.nested:

@@ -21,6 +21,7 @@ _NOT_WORDS = re.compile(
     )
 )
 _SRT_START = re.compile(r"\s*(?:\d+\s+)?\d+:\d+:\d+[,.]\d+ *-->")
+_BETWEEN_CUES = re.compile(r"\n\r?\n\s+")
 _CTM_LINE = re.compile(r"(?P<id>\S+)\s+\S+\s+(?P<start>\d+(?:\.\d*)?)\s+\d+(?:\.\d*)?\s+(?P<word>\S+)(?:\s.*)?")
 
 
@@ -43,6 +44,7 @@ def subtitle_words(text: str) -> str:
     import webvtt
     from webvtt.errors import WebVTTError
 
+    text = _BETWEEN_CUES.sub("\n\n", text)
     try:
         cues = webvtt.WebVTT.from_string(text, format="vtt" if text.startswith("WEBVTT") else "srt")
     except WebVTTError as error:
