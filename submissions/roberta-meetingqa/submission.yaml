@@ -7,7 +7,7 @@ description: Trained with spokenqa train on the 5,248 questions that scripts/mee
   The window and the thresholds were chosen on the other 12.
 links:
   MeetingQA: https://github.com/adobe-research/meetingqa
-training_data: deepset/roberta-base-squad2, fine-tuned on MeetingQA (Prasad et al., 2023, CC BY-NC-SA 4.0) without
+training_data: deepset/roberta-base-squad2, fine-tuned on MeetingQA's train, dev and test splits (Prasad et al., 2023, CC BY-NC-SA 4.0) without
   the meetings that are in MeeQA's dev or test, and then on MeeQA dev.
 trained_on:
 - meeqa.dev

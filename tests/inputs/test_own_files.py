@@ -82,6 +82,7 @@ def test_series_frames_and_rows_with_no_id():
 
 @pytest.mark.parametrize("benchmark", ["sample-meetings", "sample-typed"])
 @pytest.mark.parametrize("method", ["to_json", "to_csv", "to_parquet"])
+@pytest.mark.heavy
 def test_our_own_data_set_is_gold_in_any_format(benchmark, method):
     getattr(spokenqa.load_dataset(benchmark), method)("gold.data")
     answers = opening_words(benchmark, 7)
@@ -182,7 +183,7 @@ def test_transcripts_as_recognisers_write_them():
     spokenqa.run(GOLD, "no-answer", "plain.json")
     assert "answers and no transcripts" in refusal("wer", GOLD, "plain.json")
     both = SHEET[["id", "question", "hypothesis"]].set_axis(["id", "text", "whisper"], axis=1)
-    assert "either text or 'whisper'" in refusal("wer", GOLD, save("heard.csv", both.to_csv()))
+    assert "either text or whisper" in refusal("wer", GOLD, save("heard.csv", both.to_csv()))
 
 
 def test_ids_as_a_list_a_column_or_a_folder_of_clips(data):

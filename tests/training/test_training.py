@@ -157,13 +157,23 @@ def test_meetingqa_becomes_meeqa_without_its_evaluated_meetings(data):
             "displayText": text,
             "speakerFaceId": who,
             "sentenceId": i,
-            "question": {"possible": i == 1, "meaningful": True, "answerSpan": [2, 3, 5]},
+            "question": {
+                "possible": i == 1,
+                "meaningful": True,
+                "answerSpan": [2, 3, 5],
+                "meta": {"multispeaker": True},
+            },
         }
         for i, (who, text) in enumerate(said)
     ]
     for meeting in ("XX1000a", "ES2010d", "ES2003d"):
         save(f"clone/ProcessedTranscripts/Annotated-AMI-QA/train/{meeting}.json", {"sentences": sentences})
-    subprocess.run([sys.executable, ROOT / "scripts/meetingqa_to_meeqa.py", "clone", "out.json"], check=True)
+    save("clone/ProcessedTranscripts/Annotated-AMI-QA/test/XX2000a.json", {"sentences": sentences})
+    convert = [sys.executable, ROOT / "scripts/meetingqa_to_meeqa.py", "clone"]
+    subprocess.run([*convert, "out.json"], check=True)
+    subprocess.run([*convert, "both.json", "train", "test"], check=True)
+    kept = [(row["split"], row["speakers"], row["multispeaker"]) for row in load("both.json")["data"]]
+    assert kept == [(split, ["b", "a", "c"], True) for split in ("test", "train")]
     (question,) = benchmarks.load("out.json").questions
     assert (question.group, question.question) == ("XX1000a", "& SPEAKER_1: Hello.& SPEAKER_0: Do n't we wan na go?")
     parts = [question.context[start:end] for start, end in question.judges[0]]

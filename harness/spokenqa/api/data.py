@@ -16,6 +16,7 @@ from spokenqa.common.failure import Failure
 from spokenqa.common.files import PathLike
 from spokenqa.conditions.item import Item
 from spokenqa.conditions.steps import option_names, steps_in, without_steps
+from spokenqa.inputs.columns import Columns, GivenColumns
 from spokenqa.inputs.ids import Ids
 from spokenqa.predictions.matching import select
 
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
     import datasets
 
 
-def find_benchmark(name: PathLike | Benchmark, split: str) -> Benchmark:
-    found = benchmarks.find(name)
+def find_benchmark(name: PathLike | Benchmark, split: str, columns: Columns | None = None) -> Benchmark:
+    found = benchmarks.find(name, columns)
     if split.lower() == "test" and "test" in found.split_aliases and found is not name:
         note(f"{found.name} has one evaluation set: --split {split} is another name for {found.split(split)}.")
     return found
@@ -37,14 +38,16 @@ def load_gold(
     *,
     ids: Ids | None = None,
     limit: int | None = None,
+    columns: Columns | None = None,
 ) -> Gold:
-    return narrow(benchmarks.load(find_benchmark(name, split), split, representation), ids=ids, limit=limit)
+    whole = benchmarks.load(find_benchmark(name, split, columns), split, representation)
+    return narrow(whole, ids=ids, limit=limit, columns=columns)
 
 
-def narrow(gold: Gold, *, ids: Ids | None, limit: int | None) -> Gold:
+def narrow(gold: Gold, *, ids: Ids | None, limit: int | None, columns: Columns | None = None) -> Gold:
     if limit is not None and limit < 1:
         raise InputError("--limit must be at least 1.")
-    gold = select(gold, ids)
+    gold = select(gold, ids, columns)
     return gold.sample(limit) if limit else gold
 
 
@@ -55,12 +58,14 @@ def questions(
     representation: str | None = None,
     ids: Ids | None = None,
     limit: int | None = None,
+    columns: GivenColumns = None,
+    answer_separator: str | None = None,
 ) -> list[dict[str, str]]:
     """The `id`, `question` and `context` of each question, without answers."""
-    return [
-        question.item().texts()
-        for question in load_gold(benchmark, split, representation, ids=ids, limit=limit).questions
-    ]
+    named = Columns.of(columns, answer_separator)
+    gold = load_gold(benchmark, split, representation, ids=ids, limit=limit, columns=named)
+    named.check_found()
+    return [question.item().texts() for question in gold.questions]
 
 
 def export(
@@ -72,6 +77,8 @@ def export(
     ids: Ids | None = None,
     limit: int | None = None,
     audio: PathLike | None = None,
+    columns: GivenColumns = None,
+    answer_separator: str | None = None,
     overwrite: bool = False,
     **options: Any,
 ) -> None:
@@ -86,7 +93,9 @@ def export(
         raise unknown("option", name, option_names())
     file = Output(Path(output), inputs=[benchmark, ids], overwrite=overwrite)
     file.claim()
-    gold = load_gold(benchmark, split, representation, ids=ids, limit=limit)
+    named = Columns.of(columns, answer_separator)
+    gold = load_gold(benchmark, split, representation, ids=ids, limit=limit, columns=named)
+    named.check_found()
     gold, condition = chosen_condition(gold, steps_in(options), heard=bool(audio))
     items = gold.items(condition, gold.by_id)
     rows = [item.texts() for item in items.values()]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,6 +15,7 @@ from spokenqa.common.files import PathLike
 from spokenqa.common.side_files import side_file
 from spokenqa.conditions.step import Step
 from spokenqa.conditions.steps import steps_in, without_steps
+from spokenqa.inputs.columns import Columns
 from spokenqa.inputs.ids import Ids
 from spokenqa.inputs.records import read_answers
 from spokenqa.inputs.tables import FileOrData
@@ -41,6 +42,7 @@ class Reading:
 
     input: str | None = None
     steps: tuple[Step, ...] = ()
+    columns: Columns = field(default_factory=Columns)
     replies: bool = False
     transcripts: FileOrData | None = None
     align: bool = False
@@ -51,9 +53,10 @@ class Reading:
     @classmethod
     def take_from(cls, options: Mapping[str, Any]) -> tuple["Reading", dict[str, Any]]:
         """These options, and the others that were among them."""
-        names = {field.name for field in fields(cls)} - {"steps"}
+        names = {own.name for own in fields(cls)} - {"steps"} | {"answer_separator"}
         own = {name: value for name, value in options.items() if name in names}
         others = {name: value for name, value in without_steps(options).items() if name not in names}
+        own["columns"] = Columns.of(own.get("columns"), own.pop("answer_separator", None))
         return cls(steps=steps_in(options), **own), others
 
     def read(
@@ -78,6 +81,7 @@ class Reading:
             any_input=any_input,
             replies=self.replies,
             no_answer_scores=self.no_answer_scores,
+            columns=self.columns,
         )
         if run is None or predictions.header is None:
             return RecordedPredictions(predictions)

@@ -22,6 +22,7 @@ from spokenqa.common.side_files import SIDE_FILES, made_by_a_run, side_file
 from spokenqa.conditions.source import AUDIO
 from spokenqa.conditions.step import Stage
 from spokenqa.conditions.steps import steps_in, without_steps
+from spokenqa.inputs.columns import Columns, GivenColumns
 from spokenqa.inputs.ids import Ids
 from spokenqa.inputs.tables import FileOrData
 from spokenqa.predictions.predictions import encode_table
@@ -55,6 +56,8 @@ def run(
     asr: str | None = None,
     reply_asr: str | None = None,
     audio: PathLike | None = None,
+    columns: GivenColumns = None,
+    answer_separator: str | None = None,
     overwrite: bool = False,
     **options: Any,
 ) -> Result:
@@ -71,14 +74,18 @@ def run(
     steps, part = steps_in(options), Shard.parse(shard)
     request = Request.of(function_name(system) if callable(system) else system, **without_steps(options))
     request = replace(request, function=system if callable(system) else load_function(request.system))
-    found = find_benchmark(benchmark, split)
-    gold = load_gold(found, split, representation or own_representation(request, found), ids=ids, limit=limit)
+    named = Columns.of(columns, answer_separator)
+    found = find_benchmark(benchmark, split, named)
+    gold = load_gold(
+        found, split, representation or own_representation(request, found), ids=ids, limit=limit, columns=named
+    )
     heard: Transcripts | Transcription | None = None
     if questions is None:
         gold, condition = chosen_condition(gold, steps, heard=bool(input or asr), audio=audio)
     else:
-        heard = _own_transcripts(questions, gold, part)
+        heard = _own_transcripts(questions, gold, part, named)
         condition = condition_of_transcripts(gold, steps, heard.record)
+    named.check_found()
     code, prompts = request.system.rpartition(":")[0], (request.chat.prompt, request.chat.system_prompt)
     inputs = [benchmark, ids, questions, code, *prompts, *_files_in(request.system, asr, audio)]
     with ExitStack() as stack:
@@ -118,9 +125,9 @@ def _in_its_language(recogniser: Request, gold: Gold) -> Request:
     return replace(recogniser, speech=msgspec.structs.replace(recogniser.speech, language=language))
 
 
-def _own_transcripts(source: FileOrData, gold: Gold, shard: Shard) -> Transcripts:
+def _own_transcripts(source: FileOrData, gold: Gold, shard: Shard, columns: Columns) -> Transcripts:
     gold.require_speech(to_run=True)
-    texts = read_transcripts(source, gold, required=shard.take(list(gold.by_id)))
+    texts = read_transcripts(source, gold, required=shard.take(list(gold.by_id)), columns=columns)
     record = record_of(Path(source)) if isinstance(source, str | os.PathLike) else getattr(source, "record", None)
     return Transcripts(texts, record, failures={})
 
@@ -135,16 +142,24 @@ def transcribe(
     limit: int | None = None,
     shard: str = "1/1",
     audio: PathLike | None = None,
+    columns: GivenColumns = None,
+    answer_separator: str | None = None,
     overwrite: bool = False,
     **options: Any,
 ) -> Transcripts:
     """Turn the spoken questions into a dict of `{question id: transcript}`."""
-    whole = benchmarks.load_train(benchmarks.find(benchmark)) if split == "train" else load_gold(benchmark, split)
+    named = Columns.of(columns, answer_separator)
+    if split == "train":
+        whole = benchmarks.load_train(benchmarks.find(benchmark))
+    else:
+        whole = load_gold(benchmark, split, columns=named)
+    gold = narrow(whole, ids=ids, limit=limit, columns=named)
+    named.check_found()
     steps, request = steps_in(options), Request.of(recogniser, **without_steps(options))
     for step in steps:
         if step.stage >= Stage.RECOGNISER:
             raise InputError(f"{flag(next(iter(step.options())))} does not apply to a recogniser. Leave it out.")
-    gold, condition = chosen_condition(narrow(whole, ids=ids, limit=limit), steps, heard=True, audio=audio)
+    gold, condition = chosen_condition(gold, steps, heard=True, audio=audio)
     with _or_scratch(output) as path:
         file = Output(path, [benchmark, ids, *_files_in(recogniser, audio)], overwrite, announce=bool(output))
         with file.locked():
@@ -154,7 +169,13 @@ def transcribe(
 
 
 def merge(
-    shards: Sequence[PathLike], output: PathLike, *, benchmark: PathLike | None = None, overwrite: bool = False
+    shards: Sequence[PathLike],
+    output: PathLike,
+    *,
+    benchmark: PathLike | None = None,
+    columns: GivenColumns = None,
+    answer_separator: str | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Join the shards of a run or a transcription. `benchmark` is your own gold file, if they answer one."""
     # A pattern such as part*.json also matches the files that are written beside each shard.
@@ -164,7 +185,8 @@ def merge(
         transcripts, record = merge_transcripts(paths)
         content, side_files = encode_table(transcripts) + b"\n", {}
     else:
-        predictions, record = merge_predictions(paths, benchmark)
+        found = benchmarks.find(benchmark, Columns.of(columns, answer_separator)) if benchmark else None
+        predictions, record = merge_predictions(paths, found)
         content, side_files = predictions.encode(), views(predictions.responses)
     if responses := merge_response_files(paths, record):
         side_files["responses"] = responses.encode()

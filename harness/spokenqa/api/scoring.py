@@ -14,6 +14,7 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, unknown
 from spokenqa.common.files import PathLike
 from spokenqa.conditions.steps import option_names
+from spokenqa.inputs.columns import Columns, GivenColumns
 from spokenqa.inputs.ids import Ids
 from spokenqa.inputs.sources import STDIN
 from spokenqa.inputs.tables import FileOrData
@@ -53,7 +54,7 @@ def score(
     for name in others:
         raise unknown("option", name, [*Reading.__dataclass_fields__, *option_names()])
     with benchmarks.board_of(Path(submissions)):
-        found = find_benchmark(benchmark, split)
+        found = find_benchmark(benchmark, split, reading.columns)
         if isinstance(predictions, str) and not _is_file(predictions):
             from spokenqa.board.entries.lookup import named_predictions
 
@@ -61,6 +62,8 @@ def score(
             read = RecordedPredictions(*named)
         else:
             read = reading.read(predictions, found, split, representation, ids=ids, any_input=any_input)
+    if reading.columns is not options.get("columns"):  # A comparison checks once it has read all its files.
+        reading.columns.check_found()
     result = score_predictions(reading.finish(read, protocol), protocol, allow_missing=allow_missing)
     result = replace(result, record=read.record)
     if endpoint and not grader:
@@ -89,9 +92,13 @@ def human(
     protocol: str | None = None,
     representation: str | None = None,
     ids: Ids | None = None,
+    columns: GivenColumns = None,
+    answer_separator: str | None = None,
 ) -> Result:
     """Score each judge against the other judges."""
-    gold = load_gold(benchmark, split, representation, ids=ids)
+    named = Columns.of(columns, answer_separator)
+    gold = load_gold(benchmark, split, representation, ids=ids, columns=named)
+    named.check_found()
     return Result(gold, None, gold.task.scoring.protocol(protocol))
 
 
@@ -104,8 +111,9 @@ def score_each(
     benchmark: PathLike, systems: Sequence[str], split: str, representation: str | None, **options: Any
 ) -> dict[str, list[Result]]:
     """The results that `compare` is given by name. What is no file follows the first file's representation."""
+    columns = options["columns"] = Columns.of(options["columns"], options.pop("answer_separator"))
     with benchmarks.board_of(Path(options["submissions"])):
-        found = find_benchmark(benchmark, split)
+        found = find_benchmark(benchmark, split, columns)
 
     def scored(source: str) -> Result:
         if source == HUMAN and not _is_file(source):
@@ -121,6 +129,7 @@ def score_each(
         if name in results and results[name][0].condition != seeds[0].condition:  # One system, under another input.
             name = f"{name}@{seeds[0].condition}"
         results[f"{name} ({len(results) + 1})" if name in results else name] = seeds
+    columns.check_found()
     return results
 
 
@@ -132,20 +141,29 @@ def _name_and_seeds(system: str) -> tuple[str, list[str]]:
     return name, [sources] if _is_file(sources) else sources.split(",")
 
 
-def _heard(gold: Gold, transcripts: FileOrData | None) -> list[str]:
+def _heard(gold: Gold, transcripts: FileOrData | None, columns: Columns | None = None) -> list[str]:
     gold.require_speech()
-    own = {} if transcripts is None else read_transcripts(transcripts, gold)
+    own = {} if transcripts is None else read_transcripts(transcripts, gold, columns=columns)
     return [own.get(key, text) for key, text in zip(gold.by_id, gold.released, strict=True)]
 
 
 def wer(
-    benchmark: PathLike, transcripts: FileOrData | None = None, split: str = "dev", *, ids: Ids | None = None
+    benchmark: PathLike,
+    transcripts: FileOrData | None = None,
+    split: str = "dev",
+    *,
+    ids: Ids | None = None,
+    columns: GivenColumns = None,
+    answer_separator: str | None = None,
 ) -> WordErrorRates:
     """Word error rates of a file or dict of transcripts, or of the released ones."""
-    gold = load_gold(benchmark, split, ids=ids)
+    named = Columns.of(columns, answer_separator)
+    gold = load_gold(benchmark, split, ids=ids, columns=named)
+    heard = _heard(gold, transcripts, named)
+    named.check_found()
     unnamed = "the released transcripts" if transcripts is None else "your transcripts"
     name = os.fspath(transcripts) if isinstance(transcripts, str | os.PathLike) else unnamed
-    return WordErrorRates(gold, _heard(gold, transcripts), name)
+    return WordErrorRates(gold, heard, name)
 
 
 def similarities(

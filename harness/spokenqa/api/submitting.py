@@ -76,6 +76,7 @@ def submit(
         if recogniser:
             reading = replace(reading, input=reading.input or AUDIO)
         read = reading.read(predictions, gold.benchmark, gold.split, representation)
+        reading.columns.check_found()
         new = new_results.from_predictions(reading.finish(read), read.record, recogniser)
     else:
         if recogniser or reading.input or reading.steps or reading.transcripts or reading.threshold_from:

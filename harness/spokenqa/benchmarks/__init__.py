@@ -14,6 +14,7 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.own import own_benchmark
 from spokenqa.common.errors import InputError, unknown
 from spokenqa.common.files import PathLike
+from spokenqa.inputs.columns import Columns
 from spokenqa.inputs.gold_files import read_gold
 from spokenqa.inputs.sources import STDIN
 
@@ -72,7 +73,7 @@ def registry(strict: bool = False) -> dict[str, Benchmark]:
     return known
 
 
-def find(name: PathLike | Benchmark) -> Benchmark:
+def find(name: PathLike | Benchmark, columns: Columns | None = None) -> Benchmark:
     """A benchmark by its name, by the path of its card (`card.yaml:condition`), or a gold file."""
     if isinstance(name, Benchmark):
         return name
@@ -86,7 +87,7 @@ def find(name: PathLike | Benchmark) -> Benchmark:
     if not path.suffix and str(name).lower() in (known := registry()):
         return known[str(name).lower()]
     if str(name) == STDIN or (path.exists() and not path.is_dir()):
-        return own_benchmark(path.name, *read_gold(path))
+        return own_benchmark(path.name, *read_gold(path, columns=columns))
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"There is no gold file {path}. Give a file, a card, or one of: {', '.join(registry())}.")
     raise unknown(

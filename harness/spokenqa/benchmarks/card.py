@@ -2,8 +2,10 @@
 
 import filecmp
 import re
+import unicodedata
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,7 +22,8 @@ from spokenqa.common.plain_yaml import PlainLoader
 from spokenqa.conditions.source import MEETING_TRANSCRIPT, TYPED, Source
 from spokenqa.conditions.step import AudioStep, Step
 from spokenqa.conditions.steps import steps_in, without_steps
-from spokenqa.inputs.gold_files import TASKS, Columns, read_gold
+from spokenqa.inputs.columns import Columns, parse_columns
+from spokenqa.inputs.gold_files import TASKS, read_gold
 from spokenqa.tasks.task import Task
 from spokenqa_leaderboard.dataset import Dataset
 
@@ -63,6 +66,8 @@ class _Card(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     spoken: Literal["question", "passage"] = "question"
     group: Annotated[str, Meta(pattern=r"^[\w -]{1,40}$(?!\n)")] | None = None
     slices: list[str] = []
+    columns: dict[str, str | list[str]] = {}
+    answer_separator: str | None = None
     speaker_marker: str | None = None
     questions_from: Name | None = None
     github: Annotated[str, Meta(pattern=r"^[\w-]+/\w[\w.-]*@[0-9a-f]{40}$")] | None = None
@@ -100,7 +105,7 @@ def _benchmarks(path: Path, text: str, pinned: bool) -> list[Benchmark]:
         caveat=card.caveat,
         secondary=card.secondary,
     )
-    reader = _Reader(path, card, task, first, pinned)
+    reader = _Reader(path, card, task, conditions, pinned)
     typed = conditions.get("typed")
     found = []
     for key, condition in conditions.items():
@@ -185,9 +190,25 @@ def _with_marker(card: _Card) -> Task:
     with_marker = TASKS[card.task].questions.with_speaker_marker
     if not with_marker or not slot or not (before or after):
         raise InputError('speaker_marker is for meetings, and looks like "[{speaker}]" or "{speaker}:".')
-    # With nothing before it, a speaker's name is told from other words by its capital.
-    name = r"\w[\w.' -]{0,39}?" if before and after else r"\w+" if before else r"(?<!\S)[A-Z]\w{0,39}"
+    letters = rf"\w{_characters('Mn', 'Mc')}"  # Devanagari's vowels, and accents typed apart, are no \w.
+    if before and after:
+        name = rf"\w[{letters}.' -]{{0,39}}?"
+    elif before:
+        name = rf"[{letters}]+"
+    else:  # A name is told from other words by its capital, in the scripts that have them.
+        name = rf"(?<!\S)[{_characters('Lu', 'Lt', 'Lo')}][{letters}]{{0,39}}"
     return with_marker(re.compile(f"{re.escape(before)}({name}){re.escape(after)}"))
+
+
+@lru_cache
+def _characters(*categories: str) -> str:
+    """The characters of these Unicode categories, as the inside of a class that JavaScript reads alike."""
+    ranges = []
+    for wanted, run in groupby(map(chr, range(0x10000)), lambda char: unicodedata.category(char) in categories):
+        if wanted:
+            chars = list(run)
+            ranges.append(f"{chars[0]}-{chars[-1]}")
+    return "".join(ranges)
 
 
 def _source(key: str, card: _Card, task: Task) -> Source:
@@ -203,8 +224,11 @@ def _source(key: str, card: _Card, task: Task) -> Source:
 
 
 class _Reader:
-    def __init__(self, path: Path, card: _Card, task: Task, first: _Condition, pinned: bool) -> None:
-        self.path, self.card, self.task, self.first, self.pinned = path, card, task, first, pinned
+    def __init__(self, path: Path, card: _Card, task: Task, conditions: dict[str, _Condition], pinned: bool) -> None:
+        self.path, self.card, self.task, self.pinned = path, card, task, pinned
+        self.first = next(iter(conditions.values()))
+        self.typed_files = conditions.get("typed", _Condition()).files
+        self.named = parse_columns(card.columns)
         self.repository = Repository(*re.split("[/@]", card.github)) if card.github else None
 
     def at_hand(self) -> bool:
@@ -225,8 +249,19 @@ class _Reader:
                 f"{self.path}: {printable(file.path)} {problem}. If it is the right file, write: "
                 f"{split}: {{path: {printable(file.path)}, sha256: {checksum}}}"
             )
-        card, columns = self.card, Columns(self.card.group, self.card.slices)
-        key = fingerprint([checksum, card.task, card.speaker_marker, card.group, card.slices])
+        card = self.card
+        columns = Columns(
+            named=self.named,
+            answer_separator=card.answer_separator,
+            group=card.group,
+            slices=card.slices,
+            in_card=True,
+            misheard=bool(card.conditions) and condition.files != self.typed_files,
+        )
+        reading: list[Any] = [checksum, card.task, card.speaker_marker, card.group, card.slices]
+        if self.named or card.answer_separator:  # A card without these keeps its checksum.
+            reading += [self.named, card.answer_separator]
+        key = fingerprint(reading)
         return SplitFile(cached_questions(key, lambda: read_gold(path, self.task, columns)[0]), key)
 
     def read(self, condition: _Condition, split: str, representation: str | None) -> SplitFile:

@@ -74,7 +74,7 @@ def check(**arguments: Any) -> None:
 @click.option("--tuned-on", multiple=True, metavar="B.SPLIT", help="An evaluation split that choices were made on.")
 @options.together(options.what_was_given, options.replies, options.thresholds)
 @click.option("--recogniser", help="The speech recogniser, if the system had its own.")
-@options.together(options.transcripts, options.align, options.submissions)
+@options.together(options.transcripts, options.columns, options.align, options.submissions)
 @click.option("--overwrite", is_flag=True, help="Replace what the entry already has.")
 @options.together(options.model, options.reading)
 def submit(slug: str, link: tuple[str, ...], submissions: Path, **arguments: Any) -> None:

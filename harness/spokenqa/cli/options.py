@@ -56,6 +56,10 @@ split = click.option("--split", default="dev", help="dev or test.")
 representation = click.option("--representation", help="MeeQA only: k1 (the default), k0, k2 or original.")
 protocol = click.option("--protocol", help="MeeQA: corrected (the default) or paper. HeySQuAD: squad or n-1.")
 ids = click.option("--ids", type=SOURCE, help="Only the questions whose ids this file lists.")
+columns = together(
+    click.option("--columns", metavar="ROLE=NAME,...", help="Your files' columns, as in id=key,answer=reference."),
+    click.option("--answer-separator", metavar="TEXT", help="What parts the gold answers in one cell, or none."),
+)
 limit = click.option(
     "--limit", type=COUNT, help="Only N questions: a fixed sample, spread over the meetings or passages."
 )

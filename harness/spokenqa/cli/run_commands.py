@@ -12,7 +12,7 @@ from spokenqa.cli import options
 @options.benchmark
 @click.argument("system")
 @options.together(options.output, options.split, options.representation, options.limit, options.ids, options.shard)
-@options.overwrite
+@options.together(options.columns, options.overwrite)
 @options.model
 @options.reading
 @click.option("--prompt", type=options.FILE, help="Generative models: a text with {question} and {context}.")
@@ -35,7 +35,7 @@ def run(**arguments: Any) -> None:
 
 @click.command()
 @click.argument("shards", nargs=-1, required=True, type=options.FILE)
-@options.together(options.output, options.overwrite)
+@options.together(options.output, options.columns, options.overwrite)
 @click.option("--benchmark", metavar="FILE", help="Your own gold file or card, if the shards answer one.")
 def merge(**arguments: Any) -> None:
     """Join the shards of a run or a transcription."""

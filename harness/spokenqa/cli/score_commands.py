@@ -25,6 +25,7 @@ from spokenqa.common.errors import InputError
     options.similarity,
     options.submissions,
 )
+@options.columns
 @options.thresholds
 @click.option("--null-threshold", type=float, help="Abstain where the no-answer score is above this.")
 @click.option("--grader", metavar="MODEL", help="A model that gives the verdicts of Correct, in place of the rule.")
@@ -60,9 +61,8 @@ def score(
             ],
         ).claim()
     if predictions is None:
-        result = spokenqa.human(
-            **{name: arguments[name] for name in ("benchmark", "split", "protocol", "representation", "ids")}
-        )
+        wanted = ("benchmark", "split", "protocol", "representation", "ids", "columns", "answer_separator")
+        result = spokenqa.human(**{name: arguments[name] for name in wanted})
     else:
         result = spokenqa.score(predictions=predictions, **arguments)
     if csv:
@@ -84,6 +84,7 @@ def score(
 @click.argument("systems", nargs=-1, required=True, metavar="A B [...]")
 @options.together(options.split, options.protocol, options.representation, options.ids, options.allow_missing)
 @options.together(options.what_was_given, options.replies, options.similarity, options.submissions, options.as_json)
+@options.columns
 @click.option("--format", "style", type=click.Choice(["markdown", "latex", "csv"]), help="Print tables to paste.")
 @click.option("--details", is_flag=True, help="With --format latex: also the pairs and the slices.")
 @click.option("--plot", type=options.FILE, help="Draw the comparison as PDF, SVG or PNG.")
@@ -131,6 +132,7 @@ def compare(
 @options.benchmark
 @options.together(options.output, options.split, options.representation, options.ids, options.limit, options.overwrite)
 @click.option("--audio", type=options.FOLDER, help="Write the clips to this folder, in place of the questions' text.")
+@options.columns
 @options.steps()
 def export(output: Path, **arguments: Any) -> None:
     """Write the questions to answer, as JSON Lines."""

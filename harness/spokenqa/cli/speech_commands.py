@@ -14,6 +14,7 @@ from spokenqa.conditions.step import Stage
 @options.benchmark
 @click.argument("recogniser")
 @options.together(options.output, options.split, options.limit, options.ids, options.shard, options.overwrite)
+@options.columns
 @options.listening
 @options.steps(before=Stage.RECOGNISER)
 @click.option("--batch-size", type=options.COUNT, default=8, help="Clips in a batch.")
@@ -30,7 +31,7 @@ def transcribe(**arguments: Any) -> None:
 @click.command()
 @options.benchmark
 @click.argument("transcripts", required=False, type=options.SOURCE)
-@options.together(options.split, options.ids, options.as_json)
+@options.together(options.split, options.ids, options.columns, options.as_json)
 def wer(as_json: bool, **arguments: Any) -> None:
     """Word error rates of the released or your transcripts."""
     rates = spokenqa.wer(**arguments)

@@ -40,7 +40,7 @@ def _lm_eval(samples: list[Any]) -> Iterator[tuple[Any, Response]]:
         text = sample["filtered_resps"][0] if filtered else sample["resps"][0][0]
         if (key := _own_id(sample["doc"])) is None:
             raise InputError(
-                "its documents have no id, and doc_id is only a row number. Keep the id in the task's data."
+                "its documents have no id, and doc_id is only a row number. Name the field with --columns id=doc.KEY."
             )
         if not isinstance(text, str):
             raise InputError("it logs likelihoods, not replies. Use a task whose output_type is generate_until.")

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from spokenqa import benchmarks
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, first_few, quoted
+from spokenqa.inputs.columns import Columns
 from spokenqa.inputs.ids import Ids, read_ids
 from spokenqa.inputs.records import Records
 from spokenqa.tasks.question import Question
@@ -26,12 +27,12 @@ def _finder(gold: Gold) -> Callable[[str], Question | None]:
     return find
 
 
-def select(gold: Gold, ids: Ids | None) -> Gold:
+def select(gold: Gold, ids: Ids | None, columns: Columns | None = None) -> Gold:
     """The questions that a file or list names. In a line such as Kaldi's, the id is the first word."""
     if ids is None:
         return gold
     find = _finder(gold.whole or gold)
-    found = {line: find(line) or find(line.split(maxsplit=1)[0] if line else "") for line in read_ids(ids)}
+    found = {line: find(line) or find(line.split(maxsplit=1)[0] if line else "") for line in read_ids(ids, columns)}
     return gold.subset([question.id if question else line for line, question in found.items()])
 
 
@@ -51,6 +52,8 @@ def match(records: Records, gold: Gold, parse: Callable[[Any, Question], T]) -> 
             raise InputError(f"{records.name}: id {quoted(key)}: {error}") from None
         if values.setdefault(question.id, parsed) != parsed:
             raise InputError(f"{records.name}: question {quoted(question.id)} appears twice with different answers.")
+    if not values and records.named_by_question:
+        raise InputError(f"{records.name} has no ids. Score it alone, or match rows by question with --columns id=")
     if not values:
         raise InputError(f"{records.name}: no id matches {gold}. {_what_fits([key for key, _ in records.pairs], gold)}")
     return values, len(ignored)

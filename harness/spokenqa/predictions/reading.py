@@ -17,6 +17,7 @@ from spokenqa.conditions.source import AUDIO, RELEASED_CLIPS
 from spokenqa.conditions.steps import steps_in
 from spokenqa.conditions.transcribed import Transcribed
 from spokenqa.inputs.answer_values import check_size, is_score, parse_answer
+from spokenqa.inputs.columns import Columns
 from spokenqa.inputs.ids import Ids
 from spokenqa.inputs.records import Records, read_answers, read_no_answer_scores
 from spokenqa.inputs.tables import FileOrData
@@ -44,10 +45,11 @@ def read_predictions(
     replies: bool = False,
     no_answer_scores: FileOrData | None = None,
     name: str | None = None,
+    columns: Columns | None = None,
 ) -> Predictions:
     """With `any_input`, a file that answers the same questions in another form is read as what it says it is."""
     benchmark = benchmarks.find(benchmark)
-    records = read_answers(source, name)
+    records = read_answers(source, name, columns)
     for key, value in records.pairs:
         if isinstance(value, list):
             with blaming(f"{records.name}: id {quoted(key)}"):
@@ -60,17 +62,17 @@ def read_predictions(
             )
         check_split(header, records.name, benchmark, split, representation)
         gold = benchmarks.load(benchmark, split, header.representation or representation)
-        predictions = _from_our_file(records, header, select(gold, header.subset if ids is None else ids))
+        predictions = _from_our_file(records, header, select(gold, header.subset if ids is None else ids, columns))
         transcripts = transcripts or header.transcripts
     else:
         predictions = _from_another_file(
-            records, select(benchmarks.load(benchmark, split, representation), ids), replies
+            records, select(benchmarks.load(benchmark, split, representation), ids, columns), replies
         )
     if transcripts:
-        predictions = _with_transcripts(predictions, transcripts)
+        predictions = _with_transcripts(predictions, transcripts, columns)
     scores = Records(records.name, records.no_answer)
     if no_answer_scores is not None:
-        scores = read_no_answer_scores(no_answer_scores)
+        scores = read_no_answer_scores(no_answer_scores, columns)
     if scores.pairs or no_answer_scores is not None:
         return predictions.with_no_answer_scores(match(scores, predictions.gold, _no_answer_score)[0])
     return predictions
@@ -118,10 +120,10 @@ def _parsed_answers(records: Records, gold: Gold) -> tuple[dict[str, Answer], in
     return answers, ignored
 
 
-def _with_transcripts(predictions: Predictions, transcripts: FileOrData) -> Predictions:
+def _with_transcripts(predictions: Predictions, transcripts: FileOrData, columns: Columns | None) -> Predictions:
     """Transcripts show that the system heard audio, and not which."""
     gold, condition = predictions.gold, predictions.condition
-    heard = read_transcripts(transcripts, gold, required=predictions.answers)
+    heard = read_transcripts(transcripts, gold, required=predictions.answers, columns=columns)
     if not condition.source.is_audio:
         condition = replace(condition, source=gold.audio_source(clips=None))
     return replace(predictions, condition=condition.with_steps(Transcribed(heard)))

@@ -5,6 +5,7 @@ from typing import Any
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, first_few, quoted
+from spokenqa.inputs.columns import Columns
 from spokenqa.inputs.records import read_heard
 from spokenqa.inputs.tables import FileOrData
 from spokenqa.inputs.values import clean_text
@@ -19,11 +20,15 @@ def _transcript(value: Any, question: Question) -> str:
 
 
 def read_transcripts(
-    source: FileOrData, gold: Gold, required: Iterable[str] | None = None, name: str | None = None
+    source: FileOrData,
+    gold: Gold,
+    required: Iterable[str] | None = None,
+    name: str | None = None,
+    columns: Columns | None = None,
 ) -> dict[str, str]:
     """`required` are the ids that must have a transcript: by default, all."""
     gold.require_speech()
-    records = read_heard(source, gold.source.spoken or "question", name)
+    records = read_heard(source, gold.source.spoken or "question", name, columns)
     heard = match(records, gold, _transcript)[0]
     if missing := [key for key in (gold.by_id if required is None else required) if key not in heard]:
         raise InputError(

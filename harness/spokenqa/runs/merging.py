@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from spokenqa import benchmarks
+from spokenqa.benchmarks.benchmark import Benchmark
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import PathLike, file_checksum
 from spokenqa.common.side_files import side_file
@@ -48,7 +49,9 @@ def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
     return shards, merged
 
 
-def merge_predictions(paths: Sequence[Path], benchmark: PathLike | None = None) -> tuple[Predictions, RunRecord]:
+def merge_predictions(
+    paths: Sequence[Path], benchmark: PathLike | Benchmark | None = None
+) -> tuple[Predictions, RunRecord]:
     shards, record = _merged_record(paths)
     header = read_header(read_answers(paths[0]))
     if header is None:

@@ -9,6 +9,7 @@ from spokenqa.common.errors import require
 from spokenqa.common.failure import Failure
 from spokenqa.conditions.condition import Condition
 from spokenqa.inputs.records import read_heard
+from spokenqa.inputs.timed_text import spoken_words
 from spokenqa.predictions.predictions import encode_table
 from spokenqa.runs.job import Assignment, Job
 from spokenqa.runs.outputs import Output
@@ -40,7 +41,7 @@ class Transcription:
         items = assignment.gold.items(assignment.condition, assignment.ids)
         clips_alone = {key: replace(item, context="") for key, item in items.items()}
         responses = job.responses(clips_alone, rebuild=self._responses_in_output)
-        texts = {key: response.reply for key, response in responses.items() if response.reply is not None}
+        texts = {key: spoken_words(response.reply) for key, response in responses.items() if response.reply is not None}
         job.save(encode_table(texts) + b"\n", responses, views={}, answered=len(texts))
         failures = {key: response.failure for key, response in responses.items() if response.failure}
         return Transcripts(texts, job.record, failures)
