@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from spokenqa_metrics.differences import Difference, paired_difference
-from spokenqa_metrics.transcription import QUESTION_TYPES, WordErrors, as_spoken
+from spokenqa_metrics.squad import normalise_any_script
+from spokenqa_metrics.transcription import QUESTION_TYPES, WordErrors
 from spokenqa_metrics.uncertainty import Floats, Groups
 
 KINDS = ("question word", "number", "same sound", "name or rare term", "other words")
@@ -55,12 +56,12 @@ def error_kinds(typed: Sequence[str], errors: WordErrors, passages: Iterable[str
 
     A name has a capital inside the typed question. A rare term is in at most one passage, or one in 200.
     """
-    vocabularies = [set(as_spoken(passage).split()) for passage in set(passages)]
+    vocabularies = [set(normalise_any_script(passage).split()) for passage in set(passages)]
     counts, most = Counter(word for words in vocabularies for word in words), max(1, _RARE_SHARE * len(vocabularies))
     kinds = []
     for question, stretches in zip(typed, errors.stretches, strict=True):
-        names = {word for text in question.split()[1:] if text != text.lower() for word in as_spoken(text).split()}
-        rare = {word for word in as_spoken(question).split() if len(word) > 6 and counts[word] <= most}
+        names = {word for text in question.split()[1:] if text != text.lower() for word in normalise_any_script(text).split()}
+        rare = {word for word in normalise_any_script(question).split() if len(word) > 6 and counts[word] <= most}
         kinds.append({_kind(said, heard, names | rare) for said, heard in stretches})
     return kinds
 

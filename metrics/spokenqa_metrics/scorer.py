@@ -69,6 +69,10 @@ class Scorer(ABC, Generic[Form]):
         """Equal forms are spelled alike."""
         return repr(form)
 
+    def reason(self, form: Form) -> str:
+        """Why the answer is or is not `correct`, in a few words. It is empty where the protocol has no such verdict."""
+        return ""
+
     def score(self, form: Form) -> Marks:
         return self._against(form, self.judges, self.combine)
 

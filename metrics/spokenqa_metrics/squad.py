@@ -6,21 +6,50 @@ Where nothing is unanswerable, version 2.0's rule gives version 1.1's numbers.
 import re
 import string
 from collections import Counter
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from spokenqa_metrics.answers import Answer, Unplaced, answer_text
-from spokenqa_metrics.free_text import gives_answer
 from spokenqa_metrics.scorer import CORRECT, EXACT, F1, Marks, Scorer, leave_one_out, overlap_f1
+
+if TYPE_CHECKING:
+    from spokenqa_metrics.free_text import Verdict
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
+_CHANGES_WITH_PUNCTUATION = re.compile(r"[\d+#]")
+"""Texts with these may normalise alike and still differ, as -5 and 5 or C++ and C do."""
+_UNPLACED = "<unplaced>"  # No normalised text has such a word.
 
 
 @lru_cache(maxsize=4096)  # A second protocol asks for the same answers again.
 def normalise(text: str) -> str:
     """Lower case, with ASCII punctuation and then articles dropped."""
     return " ".join(_ARTICLE.sub(" ", text.lower().translate(_NO_PUNCTUATION)).split())
+
+
+def normalise_any_script(text: str) -> str:
+    """SQuAD's normalisation in NFC, without any punctuation. In a script without spaces, each character is a word."""
+    if text.isascii():
+        return normalise(text)
+    from spokenqa_metrics.scripts import plain_words
+
+    return normalise(plain_words(text))
+
+
+def _with_articles(text: str) -> str:
+    """The normal form for a gold answer such as "A" or "+", of which SQuAD's would leave nothing."""
+    words = re.findall(r"[^\W_]+", text.lower())
+    return " ".join(words or text.split())
+
+
+@cache
+def _rule() -> Callable[[str, str, str, str | None], "Verdict"]:
+    """The rule behind `correct`. Its libraries load only when an answer needs it."""
+    from spokenqa_metrics.free_text import verdict_on
+
+    return verdict_on
 
 
 @lru_cache(maxsize=4096)
@@ -45,6 +74,8 @@ class Squad(Scorer[Normalised]):
 
     metrics = (EXACT, F1, CORRECT)
     combine = staticmethod(_best)
+    language: ClassVar[str | None] = None
+    """The language in which `correct` reads answers, if one is stated."""
 
     def __init__(self, context: str, judges: Sequence[Answer], question: str = "") -> None:
         super().__init__(context, judges, question)
@@ -52,19 +83,83 @@ class Squad(Scorer[Normalised]):
 
     def form(self, answer: Answer) -> Normalised:
         if Unplaced in map(type, answer):
-            return Normalised("<unplaced>")  # No normalised text has such a word.
+            return Normalised(_UNPLACED)
         written = answer_text(self.context, answer)
-        form = Normalised(normalise(written))
+        form = Normalised(self._normalise(written))
         form.written = written
         return form
 
     def compare(self, answer: Normalised, judge: Normalised) -> Marks:
         if answer == judge:
-            return 1.0, 1.0, 1.0
-        return 0.0, _word_f1(answer, judge), float(gives_answer(answer.written, judge.written, self.question))
+            return 1.0, 1.0, float(self._is_the_same(answer, judge) or self._verdict(answer, judge).right)
+        if not answer or not judge:
+            return 0.0, 0.0, 0.0
+        return 0.0, _word_f1(answer, judge), float(self._verdict(answer, judge).right)
+
+    def reason(self, form: Normalised) -> str:
+        best = max(self.judges, key=lambda judge: self.compare(form, judge)[::-1])
+        if not form and not best:
+            return "abstains, and there is no answer"
+        if not form:
+            return "abstains, but there is an answer"
+        if not best:
+            return "answers, but there is no answer"
+        if form == _UNPLACED:
+            return "is not in the passage"
+        if form == best and self._is_the_same(form, best):
+            return "matches exactly"
+        return self._verdict(form, best).reason
+
+    def _normalise(self, text: str) -> str:
+        return normalise(text)
+
+    def _is_the_same(self, answer: Normalised, judge: Normalised) -> bool:
+        """Whether an exact match is `correct` without the rule."""
+        if answer.written == judge.written or not judge:
+            return True
+        return not _CHANGES_WITH_PUNCTUATION.search(answer.written + judge.written)
+
+    def _verdict(self, answer: Normalised, judge: Normalised) -> "Verdict":
+        return _rule()(answer.written, judge.written, self.question, self.language)
 
 
 class SquadLeaveOneOut(Squad):
     """SQuAD's comparison under the n-1 rule, which puts systems on the same footing as the human score."""
 
     combine = staticmethod(leave_one_out)
+
+
+class AnyScript(Squad):
+    """SQuAD's comparison for users' own data, where text may be in any script and "A" may be an answer."""
+
+    def __init__(self, context: str, judges: Sequence[Answer], question: str = "") -> None:
+        texts = [answer_text(context, judge) for judge in judges]
+        self._has_bare_gold = any(text.strip() and not normalise_any_script(text) for text in texts)
+        super().__init__(context, judges, question)
+
+    def compare(self, answer: Normalised, judge: Normalised) -> Marks:
+        exact, f1, correct = super().compare(answer, judge)
+        if correct and not exact and not normalise_any_script(judge.written):
+            f1 = _word_f1(_with_articles(answer.written), judge)
+        return exact, f1, correct
+
+    def _normalise(self, text: str) -> str:
+        normalised = normalise_any_script(text)
+        if self._has_bare_gold and not normalised:
+            return _with_articles(text)
+        return normalised
+
+
+@cache
+def _scorer(base: type[Squad], language: str | None, combine: Callable[[Sequence[float]], float]) -> type[Squad]:
+    return type(base.__name__, (base,), {"language": language, "combine": staticmethod(combine)})
+
+
+def protocols_for(language: str | None, published: bool) -> dict[str, type[Scorer[Any]]]:
+    """The "squad" and "n-1" scorers for data in this language. A published benchmark keeps its official arithmetic."""
+    if published and language in (None, "en"):
+        return {"squad": Squad, "n-1": SquadLeaveOneOut}
+    base: type[Squad] = AnyScript
+    if published:
+        base = Squad
+    return {"squad": _scorer(base, language, _best), "n-1": _scorer(base, language, leave_one_out)}

@@ -1,6 +1,5 @@
 """How far spoken questions' transcripts are from the typed ones, and the slices that follow."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,21 +8,12 @@ from itertools import groupby
 import numpy as np
 
 from spokenqa_metrics.scores import slice_masks
-from spokenqa_metrics.squad import normalise
+from spokenqa_metrics.squad import normalise, normalise_any_script
 from spokenqa_metrics.uncertainty import GROUPS_FOR_A_MEAN, Floats, Groups, Interval, Mask, Sample
 
 QUESTION_TYPES = ("who", "what", "where", "when", "why", "how")
 WER_BANDS = ("0", "up to 0.2", "0.2 to 0.4", "0.4 to 0.6", "over 0.6")
 SIMILAR_ABOVE = 0.9
-_ALSO_UNSPOKEN = "\u02bc\u00b4\u00ad\u200b"  # Two more apostrophes, the soft hyphen and the zero-width space.
-
-
-def as_spoken(text: str) -> str:
-    """SQuAD's normalisation, with typographic punctuation dropped as its ASCII forms are."""
-    if not text.isascii():
-        composed = unicodedata.normalize("NFC", text)
-        text = "".join(char for char in composed if unicodedata.category(char)[0] != "P" and char not in _ALSO_UNSPOKEN)
-    return normalise(text)
 
 
 def question_type(question: str) -> str:
@@ -54,13 +44,16 @@ class ErrorRate:
 
 
 class WordErrors:
-    """Word errors of each transcript against its typed question, after SQuAD normalisation."""
+    """Word errors of each transcript against its typed question, after SQuAD normalisation.
+
+    In a script without spaces, each character is a word.
+    """
 
     def __init__(self, typed: Sequence[str], heard: Sequence[str], as_published: bool = False) -> None:
         """`as_published` keeps the HeySQuAD paper's one accident: it counts a curly apostrophe as an error."""
         import jiwer
 
-        words = normalise if as_published else as_spoken
+        words = normalise if as_published else normalise_any_script
         output = jiwer.process_words(list(map(words, typed)), list(map(words, heard)))
         self.substitutions: Counter[tuple[str, str]] = Counter()
         self.stretches: list[list[tuple[list[str], list[str]]]] = []

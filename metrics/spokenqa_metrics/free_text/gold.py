@@ -1,0 +1,60 @@
+"""Step 2: decide what a gold answer asks of a reply."""
+
+from functools import cached_property
+
+from spokenqa_metrics.free_text.statements import Statement
+from spokenqa_metrics.free_text.tokens import Role, Token
+
+_LONGEST_TERM = 3
+
+
+class Wanted:
+    """A gold answer's content words: those that are neither function words, nor titles, nor in the question."""
+
+    def __init__(self, gold: Statement, question: Statement) -> None:
+        self.gold, self.question = gold, question
+        words = [place for place, token in enumerate(gold.tokens) if Role.PAUSE not in token.roles]
+        content = [place for place in words if _counts(gold[place])]
+        new = [place for place in content if not places_of_word(gold, place, question)]
+        self.only_repeats_the_question = bool(content) and not new
+        self.places = new or content or words
+        """Where the wanted words are in the gold answer. If no content word is left, all of its words are wanted."""
+        self.tokens = [gold[place] for place in self.places]
+
+    @cached_property
+    def is_a_name(self) -> bool:
+        return self.gold.is_cased and all(token.capital for token in self.tokens)
+
+    @cached_property
+    def is_a_term(self) -> bool:
+        """Whether the gold answer is short. A longer one is a description, in which one word may stand for another."""
+        return sum(token.content for token in self.gold.tokens) <= _LONGEST_TERM
+
+
+def _counts(token: Token) -> bool:
+    """Each character of a script without spaces counts, since one that is a function word may also be part of a name."""
+    if Role.NOT in token.roles or Role.TITLE in token.roles:
+        return False
+    return token.content or (token.run > 1 and Role.FUNCTION not in token.roles)
+
+
+def places_of_word(gold: Statement, place: int, text: Statement) -> list[int]:
+    """Where a text has this word of the gold answer. A character counts only within a run that both share."""
+    token = gold[place]
+    places = text.places_of(token)
+    if token.run == 1 or token.values or not places:
+        return places
+    needed = min(token.run, _run_length(gold, place, gold, place))
+    return [found for found in places if _run_length(gold, place, text, found) >= needed]
+
+
+def _run_length(gold: Statement, place: int, text: Statement, found: int) -> int:
+    """How many characters in a row agree around these two places, counted only as far as a match needs."""
+    length = 1
+    for step in (-1, 1):
+        for distance in range(step, step * gold[place].run, step):
+            character = gold[place + distance]
+            if character.run == 1 or character.values or character.key != text[found + distance].key:
+                break
+            length += 1
+    return length

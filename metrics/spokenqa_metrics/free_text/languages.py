@@ -1,0 +1,218 @@
+"""What the rule knows of one language: its function words, inflections, numbers, units and set phrases."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, Generic, TypeVar
+
+import regex
+from Stemmer import Stemmer  # type: ignore[import-not-found]
+
+from spokenqa_metrics.free_text.number_words import Numeral, compound_number, spelled_numbers
+from spokenqa_metrics.free_text.tokens import Role, Token, Tokens, Unit, fold, shortest_run, split
+from spokenqa_metrics.free_text.values import digit_values, roman_value
+
+Meaning = TypeVar("Meaning")
+
+_ENGLISH = "en"
+_LANGUAGE_OF_SCRIPT = {
+    r"[\p{Hiragana}\p{Katakana}]": "ja",
+    r"\p{Hangul}": "ko",
+    r"\p{Han}": "zh",
+    r"\p{Thai}": "th",
+    r"\p{Devanagari}": "hi",
+    r"\p{Tamil}": "ta",
+    r"\p{Cyrillic}": "ru",
+    r"\p{Greek}": "el",
+    r"\p{Arabic}": "ar",
+    r"\p{Hebrew}": "he",
+}
+_NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}]")
+_BRITISH_SPELLINGS = re.compile(r"(?<=\w{3}o)u(?=r)|(?<=\w\w[tb])re(?=s?$)|(?<=\w{3}[iy])s(?=e|ing|ation)")
+_AMERICAN = {"u": "", "re": "er", "s": "z"}
+_SHORT_WORD = 3
+
+
+@cache
+def _data(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+def _listed(words: str) -> list[str]:
+    """The entries of a list in a data file. Spaces part them, and an underscore joins the words of a phrase."""
+    return [entry.replace("_", " ") for entry in words.split()]
+
+
+class Phrases(Generic[Meaning]):
+    """Finds the longest known phrase at a place in a text."""
+
+    def __init__(self) -> None:
+        self.meanings: dict[tuple[str, ...], Meaning] = {}
+        self.longest: dict[str, int] = {}
+        """For each first word, the length of its longest phrase."""
+        self.openings: set[tuple[str, ...]] = set()
+        """The first two words of each phrase."""
+
+    def add(self, words: tuple[str, ...], meaning: Meaning) -> None:
+        self.meanings[words] = meaning
+        self.longest[words[0]] = max(len(words), self.longest.get(words[0], 0))
+        self.openings.add(words[:2])
+
+    def at(self, tokens: Tokens, start: int) -> tuple[int, Meaning] | None:
+        """Where the phrase that starts here ends, and what it means."""
+        if start >= len(tokens) or tokens[start].folded not in self.longest:
+            return None
+        words = tuple([token.folded for token in tokens[start : start + self.longest[tokens[start].folded]]])
+        for length in range(len(words), 0, -1):
+            if words[:length] in self.meanings:
+                return start + length, self.meanings[words[:length]]
+        return None
+
+
+class Language:
+    """Turns written words into tokens. A part that the libraries lack for this language is simply left out."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self.is_english = code == _ENGLISH
+        vocabulary = _data("vocabulary.toml").get(code, {})
+        self.negation_follows: bool = vocabulary.get("negation_follows", False)
+        self.negative_prefixes = tuple(_listed(vocabulary.get("negative_prefixes", "")))
+        self._stem = _stemmer(code)
+        self._stop_words = self._library_stop_words()
+        self.token = lru_cache(maxsize=1 << 16)(self._token)
+
+        self._roles: dict[tuple[str, ...], frozenset[Role]] = {}
+        for role in Role:
+            for phrase in _listed(f"{_data('vocabulary.toml')['any'].get(role, '')} {vocabulary.get(role, '')}"):
+                self._roles[_words(phrase)] = self._roles.get(_words(phrase), frozenset()) | {role}
+        self._roles["\n",] = self._roles[".",]
+        self._roles["-",] = frozenset([Role.MINUS, Role.FUNCTION])  # Only a sign is kept as a token.
+        numerals = spelled_numbers(code)
+        for phrase, value in vocabulary.get("numbers", {}).items():
+            numerals[phrase] = Numeral(value)
+        self._numerals = {_words(phrase): numeral for phrase, numeral in reversed(numerals.items())}
+
+        self.phrases: Phrases[tuple[str, ...]] = Phrases()
+        for words in [*self._roles, *self._numerals]:
+            if len(words) > 1:
+                self.phrases.add(words, words)
+        self.units: Phrases[tuple[Unit, ...]] = Phrases()
+        for words, unit in self._unit_names():
+            self.units.add(words, (*self.units.meanings.get(words, ()), unit))
+        months = vocabulary.get("months", "")
+        self.months = [forms.partition("/")[0] for forms in months.split()]
+        self.month_words = frozenset(map(fold, months.replace("/", " ").split()))
+        self.alternatives = dict(self._alternatives([months, *vocabulary.get("alternatives", [])]))
+        """For a word such as a month, the number of its set and its own number in that set."""
+
+    def phrase_token(self, text: str, words: tuple[str, ...]) -> Token:
+        """The token for a listed word or phrase, or for any other single word."""
+        folded, roles = " ".join(words), self._roles.get(words, frozenset())
+        token = Token(text, folded, key=folded, roles=roles, capital=text[0].isupper(), run=shortest_run(text))
+        token.content = roles.isdisjoint([Role.FUNCTION, Role.PAUSE])
+        if numeral := self._numerals.get(words):
+            token.values, token.ordinal = (numeral.value,), numeral.ordinal
+        return token
+
+    def _token(self, text: str) -> Token:
+        token = self.phrase_token(text, (fold(text),))
+        if token.folded.endswith("n't"):
+            token.roles, token.content = frozenset([Role.NOT, Role.FUNCTION]), False
+        if not text[0].isalpha():
+            token.values = digit_values(text, english=self.is_english)
+            token.ordinal = text.endswith(("st", "nd", "rd", "th"))
+            return token
+        if len(text) > 1 and (value := self._roman_value(text)):
+            token.values = (value,)
+        # The library's lists hold some nouns, so a capitalised word must be short to count.
+        if text.casefold() in self._stop_words and not (token.capital and len(text) > _SHORT_WORD):
+            token.content = False
+        if text.isupper() and len(text) > 1:
+            token.content = True
+        if token.content or not self.is_english:
+            token.key = self.key(token.folded)
+        is_a_unit = token.folded in self.units.longest
+        if not token.values and not is_a_unit and (numeral := compound_number(text.casefold(), self.code)):
+            token.values, token.ordinal = (numeral.value,), numeral.ordinal
+        return token
+
+    def _roman_value(self, word: str) -> int:
+        if self.is_english and word.islower():
+            return roman_value(word.upper())
+        return roman_value(word)
+
+    def key(self, folded: str) -> str:
+        """The form that a word's inflections share."""
+        if self.is_english:
+            folded = _BRITISH_SPELLINGS.sub(lambda found: _AMERICAN[found[0]], folded)
+        return self._stem(folded)
+
+    def _library_stop_words(self) -> set[str]:
+        """The library's English list holds words such as "fire" and "free", so English has a list of its own."""
+        if self.is_english:
+            return set()
+        import stopwordsiso
+
+        return stopwordsiso.stopwords(self.code)
+
+    def _unit_names(self) -> Iterator[tuple[tuple[str, ...], Unit]]:
+        dimensions = dict(_data("units.toml"))
+        entries = _listed(dimensions.pop("translations").get(self.code, ""))
+        translations = dict(entry.split(":") for entry in entries)
+        for dimension, units in dimensions.items():
+            for unit in units:
+                symbols, english = _with_endings(_listed(unit.get("any", ""))), _with_endings(_listed(unit.get("en", "")))
+                names = list(symbols)
+                if self.is_english:
+                    names += english
+                for name in translations.keys() & {*symbols, *english}:
+                    names += _with_endings(translations[name].split("/"))
+                for name in names:
+                    yield _words(name), Unit(dimension, unit["size"])
+
+    def _alternatives(self, sets: list[str]) -> Iterator[tuple[str, tuple[int, int]]]:
+        for set_number, members in enumerate(sets):
+            for member_number, member in enumerate(members.split(), start=1):
+                for word in member.split("/"):
+                    yield fold(word), (set_number, member_number)
+
+
+def _with_endings(names: list[str]) -> list[str]:
+    """Every form of some names. "inch(es)" stands for "inch" and "inches", and commas part several endings."""
+    forms = []
+    for name in names:
+        start, _, rest = name.partition("(")
+        endings, _, end = rest.partition(")")
+        forms += [start + ending + end for ending in {"", *endings.split(",")}]
+    return forms
+
+
+def _words(phrase: str) -> tuple[str, ...]:
+    return tuple(map(fold, split(f" {phrase} ")))
+
+
+def _stemmer(code: str) -> Callable[[str], str]:
+    try:
+        stem: Callable[[str], str] = Stemmer(code, 0).stemWord
+    except (KeyError, UnicodeError):  # Snowball does not know the language.
+        return str
+    return stem
+
+
+@cache
+def _language(code: str) -> Language:
+    return Language(code)
+
+
+def language_for(code: str | None, sample: str) -> Language:
+    """The language that a code such as "pt-BR" names. With none it is English, unless the sample's script says more."""
+    if code:
+        return _language(re.split("[-_]", code)[0].lower())
+    if not sample.isascii() and len(regex.findall(r"\p{Latin}+", sample)) <= len(_NOT_LATIN.findall(sample)) / 2:
+        for script, usual_code in _LANGUAGE_OF_SCRIPT.items():
+            if regex.search(script, sample):
+                return _language(usual_code)
+    return _language(_ENGLISH)

@@ -1,0 +1,74 @@
+"""The rule behind `correct`, step by step.
+
+1. `reading`: both texts are read as words, and as numbers with their units.
+2. `gold`: the gold answer's content words are the ones that a reply must give.
+3. `conclusions`: a reply is judged on its conclusion if it has one, and otherwise on its opening and its last sentence.
+4. `stance`: for a yes-or-no or an either-or question, the side that the reply takes decides.
+5. `matching`: otherwise the reply needs the gold's numbers and half of its words. They must not be negated, replaced
+   by others, or listed among guesses.
+"""
+
+import re
+from functools import lru_cache
+
+from spokenqa_metrics.free_text.conclusions import ReadReply
+from spokenqa_metrics.free_text.gold import Wanted
+from spokenqa_metrics.free_text.languages import Language, language_for
+from spokenqa_metrics.free_text.matching import holds_answer
+from spokenqa_metrics.free_text.reading import read
+from spokenqa_metrics.free_text.stance import either_or, yes_or_no
+from spokenqa_metrics.free_text.statements import Statement
+from spokenqa_metrics.free_text.verdict import Verdict
+
+_BRACKETS = re.compile(r"\([^()]*\)")
+
+
+def gives_answer(reply: str, gold: str, question: str, language: str | None = None) -> bool:
+    return verdict_on(reply, gold, question, language).right
+
+
+@lru_cache(maxsize=4096)
+def verdict_on(reply: str, gold: str, question: str, language: str | None = None) -> Verdict:
+    """Whether the reply gives this gold answer to the typed question. `language` is a code such as "de" or "pt-BR"."""
+    known = language_for(language, question or gold)
+    said = _read_reply(reply, question, known)
+    verdict = Verdict(False, "the gold answer has no words")
+    for wanted in _wordings(gold, question, known):
+        verdict = yes_or_no(said, wanted) or either_or(said, wanted) or _stated_answer(said, wanted)
+        if verdict.right:
+            break
+    return verdict
+
+
+def _stated_answer(reply: ReadReply, wanted: Wanted) -> Verdict:
+    for conclusion in reply.conclusions:
+        verdict = holds_answer(conclusion, wanted)
+        if verdict.right:
+            return verdict
+        if conclusion.offers_another_answer(wanted):
+            return verdict._replace(template="its conclusion " + verdict.template)
+    verdicts = [holds_answer(statement, wanted) for statement in reply.statements]
+    return max(verdicts, key=lambda verdict: verdict.right)
+
+
+@lru_cache(maxsize=8192)
+def _read_question(question: str, language: Language) -> Statement:
+    tokens = read(question, language)
+    return Statement(tokens, language, asked=frozenset([token.key for token in tokens]))
+
+
+@lru_cache(maxsize=64)  # A reply is checked against each of its gold answers in turn.
+def _read_reply(reply: str, question: str, language: Language) -> ReadReply:
+    return ReadReply(read(reply, language), _read_question(question, language))
+
+
+@lru_cache(maxsize=16384)
+def _wordings(gold: str, question: str, language: Language) -> list[Wanted]:
+    """What the gold answer wants, with and without what it has in brackets."""
+    asked = _read_question(question, language)
+    wordings = []
+    for text in dict.fromkeys([gold, _BRACKETS.sub(" ", gold)]):
+        wanted = Wanted(Statement(read(text, language), language), asked)
+        if wanted.places:
+            wordings.append(wanted)
+    return wordings

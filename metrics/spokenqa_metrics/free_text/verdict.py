@@ -1,0 +1,36 @@
+"""What the rule decides, with its reason."""
+
+from typing import NamedTuple
+
+from spokenqa_metrics.free_text.tokens import Tokens, written
+
+_QUOTED_TOKENS = 8
+
+
+class Verdict(NamedTuple):
+    """Whether a reply is right. Its reason is put into words only when someone asks for it."""
+
+    right: bool
+    template: str
+    has: Tokens = ()
+    """The words of the reply that decided."""
+    wants: Tokens = ()
+    """The words of the gold answer that decided."""
+
+    @property
+    def reason(self) -> str:
+        return self.template.format(has=_quoted(self.has), wants=_quoted(self.wants))
+
+
+def differs(has: Tokens, wants: Tokens) -> Verdict:
+    return Verdict(False, "has {has}, wants {wants}", has, wants)
+
+
+def lacks(wants: Tokens) -> Verdict:
+    return Verdict(False, "lacks {wants}", wants=wants)
+
+
+def _quoted(tokens: Tokens) -> str:
+    if len(tokens) > _QUOTED_TOKENS:
+        return written(tokens[:_QUOTED_TOKENS]) + " …"
+    return written(tokens)
