@@ -60,7 +60,8 @@ def error_kinds(typed: Sequence[str], errors: WordErrors, passages: Iterable[str
     counts, most = Counter(word for words in vocabularies for word in words), max(1, _RARE_SHARE * len(vocabularies))
     kinds = []
     for question, stretches in zip(typed, errors.stretches, strict=True):
-        names = {word for text in question.split()[1:] if text != text.lower() for word in normalise_any_script(text).split()}
+        capitalised = " ".join(text for text in question.split()[1:] if text != text.lower())
+        names = set(normalise_any_script(capitalised).split())
         rare = {word for word in normalise_any_script(question).split() if len(word) > 6 and counts[word] <= most}
         kinds.append({_kind(said, heard, names | rare) for said, heard in stretches})
     return kinds

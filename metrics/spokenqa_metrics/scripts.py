@@ -12,6 +12,10 @@ _UNSPACED_CHARACTER = regex.compile(rf"{UNSPACED}\p{{M}}*", regex.VERSION1)
 _UNSPOKEN = regex.compile(r"[\p{P}\u02bc\u00b4\u00ad\u200b]")
 
 
+def is_unspaced(char: str) -> bool:
+    return _UNSPACED_CHARACTER.match(char) is not None
+
+
 def plain_words(text: str) -> str:
     """The text in NFC without punctuation, with spaces around each character of a script that has none.
 

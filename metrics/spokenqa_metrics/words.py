@@ -1,6 +1,7 @@
 """The words of a transcript, and where a quoted span falls among them."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import accumulate, islice
@@ -8,28 +9,55 @@ from itertools import accumulate, islice
 from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced
 
 MARKER = re.compile(r"&\s+(?i:SPEAKER)_\d+:")
-_WORD = re.compile(r"(?<!\S)(?:[^\w\s]|_)*+[^\W_]\S*")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_OUTLINED_WORD = re.compile(r"W[a.]*")
+_AFTER_UNSPACED = re.compile(r"(u\.*+)a")
+_WITHIN_A_WORD = frozenset(["aa", "am", "ma", "mm", "um"])
 _LEADING_MARKS = re.compile(r" \.(?=\.*+a)")
 _NO_SPACES = [None if code == 32 else code for code in range(128)]
 _NEAR = 300  # Characters that are searched before the rest is.
 
 
 class _Folding(dict[int, str | None]):
-    """A `str.translate` table that keeps white space and casefolded letters and digits."""
+    """A `str.translate` table that keeps white space, and casefolded letters and digits with their marks.
+
+    Letters are decomposed, so that both ways to encode an accent fold alike.
+    """
 
     def __missing__(self, code: int) -> str | None:
-        char = chr(code)
-        self[code] = char.casefold() if char.isalnum() else " " if char.isspace() else None
+        kind = _KINDS[code]
+        if kind == ".":
+            self[code] = None
+        elif kind == " ":
+            self[code] = " "
+        else:
+            self[code] = unicodedata.normalize("NFD", chr(code).casefold())
         return self[code]
 
 
 class _Kinds(dict[int, str]):
-    """A `str.translate` table that gives "a" for a letter or digit, " " for white space, and "." for the rest."""
+    """A `str.translate` table that gives each character's kind."""
 
     def __missing__(self, code: int) -> str:
-        char = chr(code)
-        self[code] = "a" if char.isalnum() else " " if char.isspace() else "."
+        self[code] = _kind(chr(code))
         return self[code]
+
+
+def _kind(char: str) -> str:
+    """The kinds are "a" for a letter or digit, "u" for one of a script without spaces, "m" for a mark, " " and "."."""
+    if char.isspace():
+        return " "
+    if unicodedata.category(char) in ("Mn", "Mc"):
+        return "m"
+    if not char.isalnum():
+        return "."
+    if char.isascii() or "LATIN" in unicodedata.name(char, "") or not char.isalpha():
+        return "a"
+    from spokenqa_metrics.scripts import is_unspaced
+
+    if is_unspaced(char):
+        return "u"
+    return "a"
 
 
 _FOLDING, _KINDS = _Folding(), _Kinds()
@@ -40,12 +68,30 @@ Marker = re.Pattern[str]
 
 def folded_words(text: str, marker: Marker = MARKER) -> list[str]:
     """Each word's casefolded letters and digits. Speaker markers are not words."""
-    return marker.sub(" ", text).translate(_FOLDING).split()
+    return _folded(marker.sub(" ", text)).split()
+
+
+def _folded(text: str) -> str:
+    """The text's folded words, with spaces between them."""
+    if text.isascii() or not _needs_an_outline(text.translate(_KINDS)):
+        return text.translate(_FOLDING)
+    words = _OUTLINED_WORD.finditer(_outline(text))
+    return " ".join([text[word.start() : word.end()].translate(_FOLDING) for word in words])
+
+
+def _needs_an_outline(kinds: str) -> bool:
+    return "u" in kinds or "m" in kinds
 
 
 def _outline(text: str) -> str:
-    """The kind of each character, with a "W" where a word starts. Words can then be counted without splitting."""
-    return _LEADING_MARKS.sub(" a", " " + text.translate(_KINDS)).replace(" a", " W")[1:]
+    """The kind of each character, with a "W" where a word starts. Words can then be counted without splitting.
+
+    In a script without spaces, each character is a word.
+    """
+    kinds = text.translate(_KINDS)
+    if _needs_an_outline(kinds):
+        kinds = _AFTER_UNSPACED.sub(r"\1W", kinds.replace("m", ".")).replace("u", "W")
+    return _LEADING_MARKS.sub(" a", " " + kinds).replace(" a", " W")[1:]
 
 
 def _occurrences(haystack: str, needle: str) -> Iterator[int]:
@@ -57,7 +103,7 @@ def _occurrences(haystack: str, needle: str) -> Iterator[int]:
 
 def _spelling(text: str, letters: str) -> range | None:
     """The first run of whole words that spells these letters, in a text that has no markers."""
-    spaced = text.translate(_FOLDING)
+    spaced = _folded(text)
     joined = spaced.translate(_NO_SPACES)
     if letters not in joined:
         return None
@@ -91,13 +137,13 @@ class Transcript:
         place, started = self._counted if self._counted[0] <= start else (0, 0)
         started += outline.count("W", place, start)
         self._counted = start, started
-        inside_a_word = outline[start] in "a." and outline[outline.rfind(" ", 0, start) + 1] == "W"
+        inside_a_word = outline[start] in "a." and outline.find("W", outline.rfind(" ", 0, start) + 1, start) >= 0
         return range(started - inside_a_word, started + outline.count("W", start, end))
 
     def offsets(self, words: range) -> Offsets:
         """From the start of the first of these word positions to the end of the last."""
         for reach in (_NEAR, len(self.context)):
-            found = list(islice(_WORD.finditer(self._read_to(reach)), words.start, words.stop))
+            found = list(islice(_OUTLINED_WORD.finditer(_outline(self._read_to(reach))), words.start, words.stop))
             if len(found) == len(words):
                 break
         return Offsets(found[0].start(), found[-1].end())
@@ -110,7 +156,7 @@ class Transcript:
         if not isinstance(span, str):
             return span
         text, context = span.strip(), self.context
-        if not _WORD.search(self.marker.sub(" ", text)):
+        if not _LETTER_OR_DIGIT.search(self.marker.sub(" ", text)):
             return None
         for at in _occurrences(context, text):
             if not self._cuts_word(at) and not self._cuts_word(at + len(text)):
@@ -122,7 +168,7 @@ class Transcript:
         return Offsets(at, at + len(text)) if at >= 0 else Unplaced(len(words), text)
 
     def _cuts_word(self, at: int) -> bool:
-        return 0 < at < len(self.context) and self.context[at - 1 : at + 1].isalnum()
+        return at > 0 and self.context[at - 1 : at + 1].translate(_KINDS) in _WITHIN_A_WORD
 
     def _whole_words(self, letters: str) -> range | None:
         return _spelling(self._read_to(_NEAR), letters) or _spelling(self.marker.sub(" ", self.context), letters)

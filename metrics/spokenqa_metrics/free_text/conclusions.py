@@ -1,10 +1,12 @@
 """Step 3: find the parts of a reply that state its answer."""
 
-from functools import cached_property
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
 
-from spokenqa_metrics.free_text.gold import Wanted
+from spokenqa_metrics.free_text.gold import WantedWords
 from spokenqa_metrics.free_text.statements import Statement
-from spokenqa_metrics.free_text.tokens import Role, roles_in, Tokens, token_at
+from spokenqa_metrics.free_text.tokens import Role, Token, Tokens, is_a_plain_word, roles_in, token_at
 
 REPLY_WORDS = 50
 """How many words are read at the start of a reply, and at most in its last sentence or in a conclusion."""
@@ -12,37 +14,70 @@ REPLY_WORDS = 50
 _MARKERS = frozenset([Role.INFERENCE, Role.TOTAL, Role.CORRECTION, Role.NO])
 _MOST_CONCLUSIONS = 4
 _LONGEST_ANSWER = 3
+_STEPS_OF_A_SUM = 3
+
+
+class Cue(Enum):
+    """Why a sentence is taken for a conclusion. The weaker the cue, the plainer its answer must be."""
+
+    CORRECTION = auto()
+    """It follows "wait" or "I mean"."""
+    INFERENCE = auto()
+    """It opens with "so" or "therefore"."""
+    WEAK = auto()
+    """It is the clause after a "so" within a sentence, gives a total, or merely ends some reasoning."""
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    cue: Cue
 
 
 class Conclusion(Statement):
-    """A sentence, or the end of one, that draws an inference, gives a total or follows a correction."""
+    """A sentence, or the end of one, that may settle what the reply's answer is."""
 
-    corrects = False
-    opens_a_sentence = False
+    cue = Cue.WEAK
 
-    def offers_another_answer(self, wanted: Wanted) -> bool:
+    def offers_another_answer(self, wanted: WantedWords) -> bool:
         """Whether this names something of the gold answer's kind, and so is more than a closing remark."""
-        if any(token.values for token in wanted.tokens):
-            return any(self._is_a_result(place, wanted) for place in self.numbers)
-        if not self.corrects and Role.INFERENCE not in self[0].roles:
-            return False
-        new = [token for token in self.tokens if self.is_new(token) and not token.roles]
+        numbers = [token for token in wanted.tokens if token.values]
+        if numbers and not wanted.is_a_name:
+            return any(self._is_a_result(place, numbers, wanted) for place in self.numbers)
+        new = [token for token in self.tokens if self.is_new(token) and is_a_plain_word(token)]
         if not new or sum(1 / token.run for token in new) > _LONGEST_ANSWER:
             return False
-        if not self.corrects and Role.PAUSE not in self[self.tokens.index(new[-1]) + 1].roles:
-            return False
+        if self.cue is not Cue.WEAK and new[-1].folded in self.language.alternatives:
+            return any(token.folded in self.language.alternatives for token in wanted.tokens)
         if wanted.is_a_name and self.is_cased:
-            return all(token.capital for token in new)
-        return self.corrects or (len(new) == 1 and self.opens_a_sentence)
+            return all(token.capital for token in new) and (self.cue is not Cue.WEAK or self._restates_the_question())
+        if self.cue is Cue.CORRECTION:
+            return True
+        ends_the_clause = Role.PAUSE in self[self.tokens.index(new[-1]) + 1].roles
+        return self.cue is Cue.INFERENCE and len(new) == 1 and ends_the_clause
 
-    def _is_a_result(self, place: int, wanted: Wanted) -> bool:
+    def _restates_the_question(self) -> bool:
+        return any(token.content and not self.is_new(token) for token in self.tokens)
+
+    def _is_a_result(self, place: int, numbers: list[Token], wanted: WantedWords) -> bool:
         """Whether the number here counts what was asked for, and not something else."""
         number, noun = self[place], self[place + 1]
         if not self.is_new(number) or place in self.negated:
             return False
-        if number.units and any(token.units for token in wanted.tokens):
-            return any(token.units == number.units for token in wanted.tokens)
-        return self.corrects or noun.run > 1 or not self.is_new(noun) or noun.key in wanted.gold.keys
+        if number.units and any(token.units for token in numbers):
+            return any(token.units == number.units for token in numbers)
+        if self.cue is Cue.CORRECTION:
+            return True
+        if self.cue is Cue.WEAK and any(map(_may_be_a_year, [number, *numbers])):
+            return False
+        if number.units and number.parts and not number.parts[-1].values:
+            return not self.is_new(number.parts[-1])
+        counts_something_else = noun.run == 1 and self.is_new(noun) and noun.key not in wanted.gold.keys
+        return self.cue is Cue.INFERENCE or not counts_something_else
+
+
+def _may_be_a_year(number: Token) -> bool:
+    return not number.units and 1000 < number.values[0] < 2100
 
 
 class ReadReply:
@@ -52,52 +87,103 @@ class ReadReply:
         self._language, self._asked = question.language, question.asked
         self._tokens = _without_echo(tokens, question)
         self.opening = Statement(_first_words(self._tokens), self._language, self._asked)
+        self.ending = self._ending()
+        """The last sentence of a reply that goes on beyond its opening."""
+        self.conclusions = self._conclusions()
+        """The last few conclusions, latest first."""
 
-    @cached_property
+    @property
     def statements(self) -> list[Statement]:
-        """The opening, and the last sentence of a reply that goes on beyond it."""
+        return [statement for statement in (self.opening, self.ending) if statement is not None]
+
+    def sentences(self) -> list[Statement]:
+        return [sentence for statement in self.statements for sentence in statement.sentences()]
+
+    def _ending(self) -> Statement | None:
         if len(self.opening.tokens) == len(self._tokens):
-            return [self.opening]
-        start = len(self._tokens) - 1
-        while start > 0 and (Role.STOP not in self._tokens[start - 1].roles or Role.STOP in self._tokens[start].roles):
-            start -= 1
-        ending = _first_words(self._tokens[start:][::-1])[::-1]
-        return [self.opening, Statement(ending, self._language, self._asked)]
+            return None
+        last_sentence = self._tokens[_start_of_last_sentence(self._tokens) :]
+        return Statement(_first_words(last_sentence[::-1])[::-1], self._language, self._asked)
 
-    @cached_property
-    def conclusions(self) -> list[Conclusion]:
-        """The last few conclusions, latest first. A reply must say something before it can conclude."""
-        tokens = self._tokens
-        if _MARKERS.isdisjoint(roles_in(tokens)):
-            return []
-        spans: list[tuple[int, int, bool]] = []
-        start, concludes, corrects, has_begun = 0, False, False, False
-        for place, token in enumerate(tokens):
-            is_a_correction = has_begun and _is_a_correction(tokens, place)
-            if is_a_correction or (has_begun and Role.INFERENCE in token.roles):
-                if concludes:
-                    spans.append((start, place, corrects))
-                start, concludes, corrects = place, True, corrects or is_a_correction
-            concludes = concludes or (Role.TOTAL in token.roles and start > 0)
-            has_begun = has_begun or token.content or not token.roles.isdisjoint([Role.YES, Role.NO])
-            if Role.STOP in token.roles or place + 1 == len(tokens):
-                if concludes:
-                    spans.append((start, place + 1, corrects))
-                start, concludes = place + 1, corrects
-        return [self._conclusion(*span) for span in reversed(spans[-_MOST_CONCLUSIONS:])]
+    def _conclusions(self) -> list[Conclusion]:
+        roles = self.opening.roles
+        if self.ending is not None:
+            roles = roles_in(self._tokens)
+        stretches = []
+        if not _MARKERS.isdisjoint(roles):
+            stretches = list(_marked_stretches(self._tokens))[-_MOST_CONCLUSIONS:]
+        if not stretches and self._works_towards_its_end():
+            stretches = [Stretch(_start_of_last_sentence(self._tokens), len(self._tokens), Cue.WEAK)]
+        conclusions = []
+        for stretch in reversed(stretches):
+            conclusions.append(
+                Conclusion(_first_words(self._tokens[stretch.start : stretch.end]), self._language, self._asked)
+            )
+            conclusions[-1].cue = stretch.cue
+        return conclusions
 
-    def _conclusion(self, start: int, end: int, corrects: bool) -> Conclusion:
-        conclusion = Conclusion(_first_words(self._tokens[start:end]), self._language, self._asked)
-        conclusion.corrects = corrects
-        conclusion.opens_a_sentence = Role.STOP in token_at(self._tokens, start - 1).roles
-        return conclusion
+    def _works_towards_its_end(self) -> bool:
+        """Whether the reply is a calculation: it opens with several numbers, none a year, and goes on to others."""
+        opening = self.opening
+        if len(opening.numbers) < _STEPS_OF_A_SUM or any(_may_be_a_year(opening[place]) for place in opening.numbers):
+            return False
+        first_sentence = next(opening.sentences())
+        return 1 < len(first_sentence.numbers) < len(opening.numbers)
+
+
+def _start_of_last_sentence(tokens: Tokens) -> int:
+    start = len(tokens) - 1
+    while start > 0 and (Role.STOP not in tokens[start - 1].roles or Role.STOP in tokens[start].roles):
+        start -= 1
+    return start
+
+
+def _marked_stretches(tokens: Tokens) -> Iterator[Stretch]:
+    """Each stretch from a marker to the end of its sentence. After a correction, every sentence is one.
+
+    A reply must say something before it can conclude.
+    """
+    start, cue = 0, None
+    has_begun = has_corrected = has_a_total = False
+    for place, token in enumerate(tokens):
+        corrects = has_begun and _is_a_correction(tokens, place)
+        if corrects or (has_begun and Role.INFERENCE in token.roles):
+            if cue is not None:
+                yield Stretch(start, place, cue)
+            has_corrected = has_corrected or corrects
+            start, cue = place, Cue.WEAK
+            if has_corrected:
+                cue = Cue.CORRECTION
+            elif _opens_a_sentence(tokens, place):
+                cue = Cue.INFERENCE
+        if Role.TOTAL in token.roles:
+            has_a_total = has_a_total or start == 0  # A reply that opens with its total has already answered.
+            if cue is None and not has_a_total:
+                cue = Cue.WEAK
+        has_begun = has_begun or token.content or Role.YES in token.roles or Role.NO in token.roles
+        if Role.STOP in token.roles or place + 1 == len(tokens):
+            if cue is not None:
+                yield Stretch(start, place + 1, cue)
+            start = place + 1
+            if not has_corrected:
+                cue = None
+
+
+def _opens_a_sentence(tokens: Tokens, place: int) -> bool:
+    """Whether a sentence starts here, or with one function word just before, as "The answer is" does."""
+    before = token_at(tokens, place - 1)
+    return Role.STOP in before.roles or (
+        Role.FUNCTION in before.roles and Role.STOP in token_at(tokens, place - 2).roles
+    )
 
 
 def _is_a_correction(tokens: Tokens, place: int) -> bool:
     """Whether this is a word such as "wait" that opens a clause, or the "no" of "five, no, six"."""
     token, before, after = tokens[place], token_at(tokens, place - 1), token_at(tokens, place + 1)
     if Role.CORRECTION in token.roles:
-        return not before.roles.isdisjoint([Role.PAUSE, Role.NO]) or Role.NO in after.roles or " " in token.text
+        follows_but = Role.BUT in roles_in(tokens[max(0, place - 4) : place])
+        opens_a_clause = not before.roles.isdisjoint([Role.PAUSE, Role.NO])
+        return opens_a_clause or follows_but or Role.NO in after.roles or " " in token.text
     return token.folded == "no" and Role.PAUSE in before.roles and after.text == ","
 
 
@@ -118,11 +204,10 @@ def _first_words(tokens: Tokens) -> Tokens:
 
 def _without_echo(tokens: Tokens, question: Statement) -> Tokens:
     """The reply without the question, if it opens by repeating that."""
-    words = [token.key for token in question.tokens if Role.STOP not in token.roles]
-    if words and _keys(tokens[: len(words)]) == words and Role.PAUSE in token_at(tokens, len(words)).roles:
-        return tokens[len(words) + 1 :]
+    length = len(question.tokens)
+    if Role.STOP in question[length - 1].roles:
+        length -= 1
+    ends_a_clause = length > 0 and Role.PAUSE in token_at(tokens, length).roles
+    if ends_a_clause and [token.key for token in tokens[:length]] == question.keys[:length]:
+        return tokens[length + 1 :]
     return tokens
-
-
-def _keys(tokens: Tokens) -> list[str]:
-    return [token.key for token in tokens]

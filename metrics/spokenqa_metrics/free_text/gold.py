@@ -5,10 +5,13 @@ from functools import cached_property
 from spokenqa_metrics.free_text.statements import Statement
 from spokenqa_metrics.free_text.tokens import Role, Token
 
+Found = dict[int, list[int]]
+"""For each wanted place in a gold answer, the places in a statement that match it."""
+
 _LONGEST_TERM = 3
 
 
-class Wanted:
+class WantedWords:
     """A gold answer's content words: those that are neither function words, nor titles, nor in the question."""
 
     def __init__(self, gold: Statement, question: Statement) -> None:
@@ -16,14 +19,34 @@ class Wanted:
         words = [place for place, token in enumerate(gold.tokens) if Role.PAUSE not in token.roles]
         content = [place for place in words if _counts(gold[place])]
         new = [place for place in content if not places_of_word(gold, place, question)]
-        self.only_repeats_the_question = bool(content) and not new
+        self.only_repeats_the_question = not new and all(question.places_of(gold[place]) for place in content or words)
         self.places = new or content or words
         """Where the wanted words are in the gold answer. If no content word is left, all of its words are wanted."""
         self.tokens = [gold[place] for place in self.places]
 
     @cached_property
+    def joined_forms(self) -> dict[int, set[str]]:
+        """For each wanted word, its keys when it is joined to a neighbour, or to a preposition as in Arabic."""
+        gold, language = self.gold, self.gold.language
+        forms = {}
+        for place in self.places:
+            word = gold[place].folded
+            joined = [prefix + word for prefix in language.joined_prefixes]
+            joined += [gold[place - 1].folded + word, word + gold[place + 1].folded]
+            forms[place] = {language.key(form) for form in joined if form != word}
+        return forms
+
+    @cached_property
+    def initials(self) -> str:
+        """The initials of a name of several words."""
+        initials = "".join([token.text[0] for token in self.gold.tokens if token.content])
+        if len(initials) > 1 and initials.isupper():
+            return initials
+        return ""
+
+    @cached_property
     def is_a_name(self) -> bool:
-        return self.gold.is_cased and all(token.capital for token in self.tokens)
+        return self.gold.is_cased and self.tokens[0].capital and self.tokens[-1].capital
 
     @cached_property
     def is_a_term(self) -> bool:
@@ -32,7 +55,7 @@ class Wanted:
 
 
 def _counts(token: Token) -> bool:
-    """Each character of a script without spaces counts, since one that is a function word may also be part of a name."""
+    """Whether a word is wanted. In a script without spaces, a function word may also be a character of a name."""
     if Role.NOT in token.roles or Role.TITLE in token.roles:
         return False
     return token.content or (token.run > 1 and Role.FUNCTION not in token.roles)

@@ -1,23 +1,31 @@
 """Tells a list of guesses from an answer."""
 
-from spokenqa_metrics.free_text.gold import Wanted
+from spokenqa_metrics.free_text.gold import WantedWords
 from spokenqa_metrics.free_text.statements import Statement
-from spokenqa_metrics.free_text.tokens import Role, Token, Tokens
+from spokenqa_metrics.free_text.tokens import Role, Token, Tokens, is_a_plain_word, roles_in
 
-_SEPARATORS = frozenset(",;?、،")
+_SEPARATORS = frozenset(",;?/\n、،")
 _LONGEST_ITEM = 3
 _LONGEST_GAP = 5
 _SHORTEST_BARE_LIST = 4
 
 
-def guesses_around(said: Statement, place: int, wanted: Wanted) -> Tokens | None:
+def may_hold_guesses(said: Statement) -> bool:
+    """A quick look, which clears most statements."""
+    if Role.OR in said.roles or Role.HEDGE in said.roles or "?" in said.all_keys:
+        return True
+    separators = sum(map(said.keys.count, _SEPARATORS & said.all_keys))
+    return separators + 1 >= _SHORTEST_BARE_LIST and Role.AND not in said.roles
+
+
+def guesses_around(said: Statement, place: int, wanted: WantedWords) -> Tokens | None:
     """The list of guesses to which the word at this place belongs, if it belongs to one.
 
     Items joined by "or" are guesses if they are hedged, are three or more, are all names or numbers, or are the whole
     reply. Without "or" it takes a hedge on each, or four items and nothing else. Other lists may be two terms for one
     thing, or a town with its county and country.
     """
-    if Role.OR in wanted.gold.roles or said.roles.isdisjoint([Role.OR, Role.PAUSE]):
+    if Role.OR in wanted.gold.roles:
         return None
     own = _item_at(said, place)
     items = [*reversed(_next_items(said, own, step=-1)), own, *_next_items(said, own, step=1)]
@@ -33,14 +41,15 @@ def guesses_around(said: Statement, place: int, wanted: Wanted) -> Tokens | None
         are_names = all(any(said[at].capital or said[at].values for at in item) for item in items)
         is_guessing = hedges > 0 or len(rivals) > 1 or (not has_commas and (is_whole_reply or are_names))
     else:
-        is_guessing = hedges > 1 or (is_whole_reply and len(rivals) + 1 >= _SHORTEST_BARE_LIST)
+        is_bare = is_whole_reply and Role.AND not in said.roles and "\n" not in said.all_keys
+        is_guessing = hedges > 1 or (hedges > 0 and len(rivals) > 1) or (is_bare and len(items) >= _SHORTEST_BARE_LIST)
     if not is_guessing:
         return None
     return listed
 
 
 def _is_a_word(token: Token) -> bool:
-    return (token.content or token.run > 1) and token.roles <= {Role.TITLE}
+    return is_a_plain_word(token) or (token.run > 1 and not token.roles)
 
 
 def _item_at(said: Statement, place: int) -> range:
@@ -69,22 +78,27 @@ def _across_a_gap(said: Statement, item: range, step: int) -> int | None:
     edge = item.stop
     if step < 0:
         edge = item.start - 1
-    place = edge
-    while not _is_a_word(said[place]):
-        token = said[place]
-        is_a_break = Role.PAUSE in token.roles and token.text not in _SEPARATORS
-        if is_a_break or not token.roles.isdisjoint([Role.NOT, Role.AND, Role.BUT]) or abs(place - edge) >= _LONGEST_GAP:
-            return None
-        place += step
-    gap = said.tokens[min(edge, place + 1) : max(edge + 1, place)]
-    if not gap or not (gap[0].text in _SEPARATORS or Role.OR in gap[0].roles):
-        return None
-    if len(gap) > 2 and not any(Role.OR in token.roles or Role.HEDGE in token.roles for token in gap):
+    place = next((at for at in range(edge, edge + step * (_LONGEST_GAP + 1), step) if _is_a_word(said[at])), None)
+    if place is None or not _parts_items(said.tokens[min(edge, place + 1) : max(edge + 1, place)], said):
         return None
     return place
 
 
-def _is_a_rival(item: Tokens, said: Statement, wanted: Wanted) -> bool:
+def _parts_items(gap: Tokens, said: Statement) -> bool:
+    """Whether these tokens part two items of a list. An "and" does so only where the statement hedges."""
+    roles = roles_in(gap)
+    if Role.NOT in roles or Role.BUT in roles or gap[0].roles.isdisjoint([Role.PAUSE, Role.OR, Role.AND]):
+        return False
+    if Role.AND in roles and Role.HEDGE not in said.roles:
+        return False
+    if Role.HEDGE in roles:
+        return True
+    if any(Role.PAUSE in token.roles and token.text not in _SEPARATORS for token in gap):
+        return False
+    return Role.OR in roles or len(gap) <= 2
+
+
+def _is_a_rival(item: Tokens, said: Statement, wanted: WantedWords) -> bool:
     """Whether an item names something other than the gold answer."""
     if not wanted.only_repeats_the_question:
         item = [token for token in item if said.is_new(token)]

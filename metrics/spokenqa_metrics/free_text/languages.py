@@ -30,9 +30,17 @@ _LANGUAGE_OF_SCRIPT = {
     r"\p{Hebrew}": "he",
 }
 _NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}]")
-_BRITISH_SPELLINGS = re.compile(r"(?<=\w{3}o)u(?=r)|(?<=\w\w[tb])re(?=s?$)|(?<=\w{3}[iy])s(?=e|ing|ation)")
-_AMERICAN = {"u": "", "re": "er", "s": "z"}
+_ENGLISH_VARIANTS = {
+    re.compile(r"(?<=\w{3})our"): "or",  # colour
+    re.compile(r"(?<=\w\w[tb])re(?=s?$)"): "er",  # centre
+    re.compile(r"(?<=\w{3}[iy])s(?=e|ing|ation)"): "z",  # analyse
+    re.compile(r"(?<=l)(?:ph|ves$)"): "f",  # sulphur, shelves
+}
+_HAS_A_VARIANT = re.compile("our|[tb]re|[iy]s|lph|lves")
 _SHORT_WORD = 3
+_STARTS_A_NUMBER = frozenset([Role.MINUS, Role.CURRENCY, Role.EACH, Role.POINT, Role.NOON, Role.MIDNIGHT])
+LONE_LETTERS = frozenset("aivx")
+"""Letters that may be a word, a name or a Roman numeral."""
 
 
 @cache
@@ -79,21 +87,28 @@ class Language:
         self.is_english = code == _ENGLISH
         vocabulary = _data("vocabulary.toml").get(code, {})
         self.negation_follows: bool = vocabulary.get("negation_follows", False)
-        self.negative_prefixes = tuple(_listed(vocabulary.get("negative_prefixes", "")))
-        self._stem = _stemmer(code)
+        self._negative_prefixes = tuple(_listed(vocabulary.get("negative_prefixes", "")))
+        self.joined_prefixes = _listed(vocabulary.get("joined_prefixes", ""))
+        self._fold: Callable[[str], str] = fold
+        if vocabulary.get("keeps_accents"):
+            self._fold = str.casefold
+        self._stem: Callable[[str], str] = str
+        if not vocabulary.get("keeps_endings"):
+            self._stem = _stemmer(code)
         self._stop_words = self._library_stop_words()
         self.token = lru_cache(maxsize=1 << 16)(self._token)
 
         self._roles: dict[tuple[str, ...], frozenset[Role]] = {}
         for role in Role:
             for phrase in _listed(f"{_data('vocabulary.toml')['any'].get(role, '')} {vocabulary.get(role, '')}"):
-                self._roles[_words(phrase)] = self._roles.get(_words(phrase), frozenset()) | {role}
+                self._roles[self._words(phrase)] = self._roles.get(self._words(phrase), frozenset()) | {role}
         self._roles["\n",] = self._roles[".",]
+        self._roles["/",] = self._roles[",",]
         self._roles["-",] = frozenset([Role.MINUS, Role.FUNCTION])  # Only a sign is kept as a token.
         numerals = spelled_numbers(code)
         for phrase, value in vocabulary.get("numbers", {}).items():
             numerals[phrase] = Numeral(value)
-        self._numerals = {_words(phrase): numeral for phrase, numeral in reversed(numerals.items())}
+        self._numerals = {self._words(phrase): numeral for phrase, numeral in reversed(numerals.items())}
 
         self.phrases: Phrases[tuple[str, ...]] = Phrases()
         for words in [*self._roles, *self._numerals]:
@@ -104,51 +119,69 @@ class Language:
             self.units.add(words, (*self.units.meanings.get(words, ()), unit))
         months = vocabulary.get("months", "")
         self.months = [forms.partition("/")[0] for forms in months.split()]
-        self.month_words = frozenset(map(fold, months.replace("/", " ").split()))
         self.alternatives = dict(self._alternatives([months, *vocabulary.get("alternatives", [])]))
         """For a word such as a month, the number of its set and its own number in that set."""
 
     def phrase_token(self, text: str, words: tuple[str, ...]) -> Token:
-        """The token for a listed word or phrase, or for any other single word."""
+        """The token for a listed phrase, or for any single word."""
         folded, roles = " ".join(words), self._roles.get(words, frozenset())
+        if folded.endswith("n't"):
+            roles = frozenset([Role.NOT, Role.FUNCTION])
         token = Token(text, folded, key=folded, roles=roles, capital=text[0].isupper(), run=shortest_run(text))
-        token.content = roles.isdisjoint([Role.FUNCTION, Role.PAUSE])
-        if numeral := self._numerals.get(words):
+        token.content = self._is_content(token)
+        if len(words) == 1 and (token.content or not self.is_english) and text[0].isalpha():
+            token.key = self.key(folded)
+        if numeral := self._numerals.get(words) or self._unlisted_numeral(token):
             token.values, token.ordinal = (numeral.value,), numeral.ordinal
+        elif not text[0].isalpha():
+            token.values = digit_values(text, english=self.is_english)
+            token.ordinal = text.endswith(("st", "nd", "rd", "th"))
+        may_start_a_number = bool(token.values) or not _STARTS_A_NUMBER.isdisjoint(roles)
+        token.depends_on_neighbours = may_start_a_number or text == "." or folded in LONE_LETTERS
         return token
 
     def _token(self, text: str) -> Token:
-        token = self.phrase_token(text, (fold(text),))
-        if token.folded.endswith("n't"):
-            token.roles, token.content = frozenset([Role.NOT, Role.FUNCTION]), False
-        if not text[0].isalpha():
-            token.values = digit_values(text, english=self.is_english)
-            token.ordinal = text.endswith(("st", "nd", "rd", "th"))
-            return token
-        if len(text) > 1 and (value := self._roman_value(text)):
-            token.values = (value,)
-        # The library's lists hold some nouns, so a capitalised word must be short to count.
-        if text.casefold() in self._stop_words and not (token.capital and len(text) > _SHORT_WORD):
-            token.content = False
-        if text.isupper() and len(text) > 1:
-            token.content = True
-        if token.content or not self.is_english:
-            token.key = self.key(token.folded)
-        is_a_unit = token.folded in self.units.longest
-        if not token.values and not is_a_unit and (numeral := compound_number(text.casefold(), self.code)):
-            token.values, token.ordinal = (numeral.value,), numeral.ordinal
-        return token
+        return self.phrase_token(text, (self._fold(text),))
 
-    def _roman_value(self, word: str) -> int:
+    def _is_content(self, token: Token) -> bool:
+        text = token.text
+        if text.isupper() and len(text) > 1 and not token.roles - {Role.FUNCTION}:  # "US" is not "us".
+            return True
+        # The library's lists hold some nouns, so a capitalised word must be short to count.
+        if (
+            text.casefold() in self._stop_words
+            and text[0].isalpha()
+            and not (token.capital and len(text) > _SHORT_WORD)
+        ):
+            return False
+        return Role.FUNCTION not in token.roles and Role.PAUSE not in token.roles
+
+    def _unlisted_numeral(self, token: Token) -> Numeral | None:
+        word = token.text
+        if len(word) < 2 or not word.isalpha() or token.folded in self.units.longest:
+            return None
         if self.is_english and word.islower():
-            return roman_value(word.upper())
-        return roman_value(word)
+            word = word.upper()
+        if value := roman_value(word):
+            return Numeral(value)
+        return compound_number(token.text.casefold(), self.code)
+
+    def _words(self, phrase: str) -> tuple[str, ...]:
+        return tuple(map(self._fold, split(phrase)))
 
     def key(self, folded: str) -> str:
         """The form that a word's inflections share."""
-        if self.is_english:
-            folded = _BRITISH_SPELLINGS.sub(lambda found: _AMERICAN[found[0]], folded)
+        if self.is_english and _HAS_A_VARIANT.search(folded):
+            for variant, usual in _ENGLISH_VARIANTS.items():
+                folded = variant.sub(usual, folded)
         return self._stem(folded)
+
+    def negated_roots(self, folded: str) -> list[str]:
+        """The keys of what is left of a word without a negative prefix."""
+        if not folded.startswith(self._negative_prefixes):
+            return []
+        roots = [folded.removeprefix(prefix) for prefix in self._negative_prefixes]
+        return [self.key(root) for root in roots if _SHORT_WORD < len(root) < len(folded)]
 
     def _library_stop_words(self) -> set[str]:
         """The library's English list holds words such as "fire" and "free", so English has a list of its own."""
@@ -164,14 +197,17 @@ class Language:
         translations = dict(entry.split(":") for entry in entries)
         for dimension, units in dimensions.items():
             for unit in units:
-                symbols, english = _with_endings(_listed(unit.get("any", ""))), _with_endings(_listed(unit.get("en", "")))
+                symbols, english = (
+                    _with_endings(_listed(unit.get("any", ""))),
+                    _with_endings(_listed(unit.get("en", ""))),
+                )
                 names = list(symbols)
                 if self.is_english:
                     names += english
                 for name in translations.keys() & {*symbols, *english}:
                     names += _with_endings(translations[name].split("/"))
                 for name in names:
-                    yield _words(name), Unit(dimension, unit["size"])
+                    yield self._words(name), Unit(dimension, unit["size"])
 
     def _alternatives(self, sets: list[str]) -> Iterator[tuple[str, tuple[int, int]]]:
         for set_number, members in enumerate(sets):
@@ -188,10 +224,6 @@ def _with_endings(names: list[str]) -> list[str]:
         endings, _, end = rest.partition(")")
         forms += [start + ending + end for ending in {"", *endings.split(",")}]
     return forms
-
-
-def _words(phrase: str) -> tuple[str, ...]:
-    return tuple(map(fold, split(f" {phrase} ")))
 
 
 def _stemmer(code: str) -> Callable[[str], str]:

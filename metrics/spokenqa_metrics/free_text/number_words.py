@@ -8,6 +8,8 @@ from text_to_num import alpha2digit  # type: ignore[import-untyped]
 from unicode_rbnf import FormatPurpose, RbnfEngine
 from unicode_rbnf.engine import RbnfError
 
+from spokenqa_metrics.free_text.tokens import split
+
 SCALES = (100, 1000, 10**4, 10**5, 10**6, 10**7, 10**8, 10**9, 10**12)
 _ROUND_NUMBERS = (*SCALES, *(multiple * scale for scale in (100, 1000) for multiple in range(2, 10)))
 _TEXT2NUM_LANGUAGES = frozenset(["da", "de", "en", "es", "fr", "it", "nl", "pt"])
@@ -28,7 +30,7 @@ def spelled_numbers(language: str) -> dict[str, Numeral]:
     scale_words = _scale_words(engine)
     for number in _ROUND_NUMBERS:
         for form in _forms(engine, number):
-            if not form.endswith(tuple(scale_words)):
+            if _is_one_word(form) or not form.endswith(tuple(scale_words)):
                 numerals.setdefault(form, Numeral(number))
     for word, scale in scale_words.items():
         numerals.setdefault(word, Numeral(scale))
@@ -54,8 +56,12 @@ def _without_multiple(engine: RbnfEngine, multiple: int, scale: int) -> Iterator
     for form in _forms(engine, multiple * scale):
         start = next(filter(form.startswith, longest_first), form)
         rest = form.removeprefix(start).strip()
-        if rest and (len(rest) > 2 or not rest.isascii()):
+        if rest and not _is_one_word(form):
             yield rest
+
+
+def _is_one_word(form: str) -> bool:
+    return len(split(form)) == 1
 
 
 def _forms(engine: RbnfEngine, number: int, purpose: FormatPurpose = FormatPurpose.CARDINAL) -> list[str]:

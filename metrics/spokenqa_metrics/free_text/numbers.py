@@ -7,17 +7,12 @@ from spokenqa_metrics.free_text.number_words import SCALES
 from spokenqa_metrics.free_text.tokens import Role, Token, Tokens, Unit, token_at, written
 
 _MOST_GROUPS = 15
-_SHORT_SCALES = {"k": 1e3, "bn": 1e9, "mn": 1e6}
-_MONEY_SCALES = _SHORT_SCALES | {"m": 1e6, "b": 1e9}
+SHORT_SCALES = {"k": 1e3, "bn": 1e9, "mn": 1e6}
+_MONEY_SCALES = SHORT_SCALES | {"m": 1e6, "b": 1e9}
 _MORNING, _AFTERNOON = (Unit("morning", 1),), (Unit("afternoon", 1),)
-_NAMED_TIMES = {"noon": _AFTERNOON, "midday": _AFTERNOON, "midnight": _MORNING}
-_CURRENCY_SIGNS = frozenset("$€£¥₹₽")
-_SPOKEN_PARTS = {Unit("length", 0.3048): 12, Unit("dollar", 1): 100, Unit("euro", 1): 100, Unit("sterling", 1): 100}
+_FOOT = Unit("length", 0.3048)
+_SPOKEN_PARTS = {_FOOT: 12, Unit("dollar", 1): 100, Unit("euro", 1): 100, Unit("sterling", 1): 100}
 """Units whose smaller part goes unnamed, as in "six foot two"."""
-
-
-def may_start_a_number(token: Token) -> bool:
-    return bool(token.values) or Role.MINUS in token.roles or token.text in _CURRENCY_SIGNS or token.key in _NAMED_TIMES
 
 
 def joined_number(tokens: Tokens, values: tuple[float, ...], units: tuple[Unit, ...]) -> Token:
@@ -31,6 +26,17 @@ def _is_spelled(token: Token) -> bool:
 
 def _is_scale(token: Token) -> bool:
     return _is_spelled(token) and (token.values[0] in SCALES or token.folded == "dozen")
+
+
+def _part(token: Token) -> float:
+    """The size of a part such as "half" or "fifths", and 0 for any other word."""
+    if not _is_spelled(token):
+        return 0
+    if token.ordinal and token.values[0] > 2:
+        return 1 / token.values[0]
+    if token.values[0] < 1:
+        return token.values[0]
+    return 0
 
 
 def _room_after(value: float) -> int:
@@ -53,14 +59,16 @@ class NumberReader:
     def read(self, *, signed: bool) -> Token | None:
         """The number as one token, or None if none starts here. `place` is then the first token after it."""
         negative = signed and self._take(Role.MINUS)
-        if self._next().text in _CURRENCY_SIGNS:
+        if Role.CURRENCY in self._next().roles:
             self._unit()
-        if self._next().key in _NAMED_TIMES:
-            self.values, self.units = (12,), _NAMED_TIMES[self._next().key]
+        if self._is_vague():
             self.place += 1
-        elif self._next().values:
+            return replace(self._next(-1), values=())
+        if self._next().values:
             self._amount()
         else:
+            self._without_a_count()
+        if not self.values:
             return None
         if negative or self._take(Role.BELOW_ZERO):
             self._multiply(-1)
@@ -68,6 +76,32 @@ class NumberReader:
         if self.place == self.start + 1:
             return replace(first, values=self.values, units=self.units, content=first.content or self.values != (1,))
         return joined_number(self.tokens[self.start : self.place], self.values, self.units)
+
+    def _is_vague(self) -> bool:
+        """Whether this is a word such as "thousands", with no count before it."""
+        is_first = self.language.is_english and self.place == self.start
+        return is_first and _is_scale(self._next()) and self._next().folded.endswith("s")
+
+    def _without_a_count(self) -> None:
+        """Reads "noon", "point five", "an hour" and "a third"."""
+        token, following = self._next(), self._next(1)
+        if self._take(Role.NOON):
+            self.values, self.units = (12,), _AFTERNOON
+        elif self._take(Role.MIDNIGHT):
+            self.values, self.units = (12,), _MORNING
+        elif Role.POINT in token.roles and token.run == 1 and not self._next(-1).content:
+            self._take(Role.POINT)
+            if digits := self._spoken_digits():
+                self.values = (float(f"0.{digits}"),)
+                self._unit()
+        elif self._take(Role.EACH) and len(following.text) > 2:
+            if following.ordinal and _part(following) and not self._next(1).content:
+                self.values = (_part(following),)
+                self.place += 1
+            elif self._unit_here():
+                self.values = (1,)
+                self._unit()
+                self._smaller_part()
 
     def _amount(self) -> None:
         first = self._next()
@@ -133,7 +167,7 @@ class NumberReader:
             self.values = (float(head + tail),)
 
     def _spoken_digits(self) -> str:
-        groups = []
+        groups: list[str] = []
         while len(groups) < _MOST_GROUPS:
             token = self._next()
             if Role.ZERO in token.roles:
@@ -155,7 +189,7 @@ class NumberReader:
     def _fraction(self) -> None:
         """Reads "two thirds", "2 1/2" and "two and a half"."""
         token = self._next()
-        if _is_spelled(self._next(-1)) and (size := self._part(token)) and self.values[0] * size < 1:
+        if _is_spelled(self._next(-1)) and (size := _part(token)) and self.values[0] * size < 1:
             self._multiply(size)
             self.place += 1
         elif "/" in token.text and token.values and token.values[0] < 1:
@@ -172,27 +206,16 @@ class NumberReader:
             length = 3
         elif _is_spelled(self._next(1)) and self._next(1).values[0] >= 1:
             count, length = self._next(1).values[0], 3
-        if (size := self._part(self._next(length - 1))) and count * size < 1:
+        if (size := _part(self._next(length - 1))) and count * size < 1:
             self.values = (self.values[0] + count * size,)
             self.place += length
 
-    @staticmethod
-    def _part(token: Token) -> float:
-        """The size of a part such as "half" or "fifths", and 0 for any other word."""
-        if not _is_spelled(token):
-            return 0
-        if token.ordinal and token.values[0] > 2:
-            return 1 / token.values[0]
-        if token.values[0] < 1:
-            return token.values[0]
-        return 0
-
     def _scale(self) -> None:
         """Reads the end of "two point five million", "half a million" and "$3m"."""
-        if self.values[0] < 1 and Role.EACH in self._next().roles:
-            if _is_scale(self._next(1)) or self.language.units.at(self.tokens, self.place + 1):
-                self.place += 1
-        short_scales = _SHORT_SCALES
+        is_a_share_of_one = self.values[0] < 1 and Role.EACH in self._next().roles
+        if is_a_share_of_one and (_is_scale(self._next(1)) or self.language.units.at(self.tokens, self.place + 1)):
+            self.place += 1
+        short_scales = SHORT_SCALES
         if self.units:
             short_scales = _MONEY_SCALES
         if _is_scale(self._next()) and self.values[0] < self._next().values[0]:
@@ -210,13 +233,14 @@ class NumberReader:
         is_a_part = minutes < 1 and _is_spelled(self._next(-1))
         if is_a_part:
             minutes *= 60
+        # "Ten to six" falls, so it is a time. "Five to ten" is a range.
+        is_no_range = is_a_part or (_is_spelled(hour) and hour.values[0] < minutes and minutes in (5, 10, 20, 25))
         if Role.PAST in link.roles:
             self.values = (hour.values[0] + minutes / 100,)
             self.place += 2
-        elif Role.BEFORE in link.roles and (is_a_part or (minutes > hour.values[0] and minutes in (5, 10, 20, 25))):
-            if _is_spelled(hour) or is_a_part:
-                self.values = (((hour.values[0] - 1) or 12) + (60 - minutes) / 100,)
-                self.place += 2
+        elif Role.BEFORE in link.roles and is_no_range:
+            self.values = (((hour.values[0] - 1) or 12) + (60 - minutes) / 100,)
+            self.place += 2
 
     def _unit_here(self) -> bool:
         return self.language.units.at(self.tokens, self.place) is not None
@@ -235,7 +259,7 @@ class NumberReader:
         end, smaller_units = self.language.units.at(self.tokens, self.place + ahead + 1) or (0, ())
         for unit in self.units:
             shares = [other.size / unit.size for other in smaller_units if other.dimension == unit.dimension]
-            if not smaller_units and not ahead and unit in _SPOKEN_PARTS and _is_spelled(count):
+            if not smaller_units and not ahead and unit in _SPOKEN_PARTS and (_is_spelled(count) or unit == _FOOT):
                 end, shares = self.place + 1, [1 / _SPOKEN_PARTS[unit]]
             if shares and count.values[0] * shares[0] < 1:
                 self.values = (self.values[0] + count.values[0] * shares[0],)

@@ -4,35 +4,62 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from spokenqa_metrics.free_text.languages import Language
-from spokenqa_metrics.free_text.numbers import NumberReader, joined_number, may_start_a_number
+from spokenqa_metrics.free_text.languages import LONE_LETTERS, Language
+from spokenqa_metrics.free_text.numbers import SHORT_SCALES, NumberReader
 from spokenqa_metrics.free_text.tokens import Role, Token, Tokens, split, token_at, written
 from spokenqa_metrics.free_text.values import roman_value
 
 _DIGITS_AND_DASH = re.compile(r"[-–/]\d\d")
+_LIST_NUMBER = re.compile(r"^\d\d?[.)] ", re.MULTILINE)
+_FIVE_DIGITS = re.compile(r"\d{5}")
+_YEAR_WITH_FOOTNOTE = re.compile(r"(([A-Z][a-z]{2,8}) (?:\d\d?[a-z]{0,2}, )?[12]\d{3})\d\d?(?=[.,] |\.$)")
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
 _SHORTENED_YEARS = re.compile(r"\b(\d\d)(\d\d)[-–/](\d\d)\b(?![-/])")
-_LONE_LETTERS = frozenset("aAiIVX")
+_PLAIN_ROLES = frozenset([Role.FUNCTION, Role.PAUSE, Role.STOP])
 
 
 def read(text: str, language: Language) -> list[Token]:
+    """The text's tokens. The numbers of a numbered list are left out."""
+    if "\n2" in text and len(_LIST_NUMBER.findall(text)) > 1:
+        text = _LIST_NUMBER.sub("", text)
     if _DIGITS_AND_DASH.search(text):
         text = _with_whole_dates(text, language)
+    if _FIVE_DIGITS.search(text):
+        text = _YEAR_WITH_FOOTNOTE.sub(lambda date: _without_footnote(date, language), text)
     words = _with_phrases(list(map(language.token, split(text))), language)
     tokens: list[Token] = []
-    place = 0
-    while place < len(words):
-        token, end = words[place], place + 1
-        if may_start_a_number(token):
-            token, end = _number(words, place, language) or (token, end)
-        elif token.roles or token.text in _LONE_LETTERS:
-            if token.text == "." and _ends_an_abbreviation(words, place):
-                place = end
-                continue
-            token, end = _single_unit(words, place, language) or (_letter(words, place), end)
-        tokens.append(token)
-        place = end
-    return tokens
+    end = 0
+    for place in [place for place, word in enumerate(words) if word.depends_on_neighbours]:
+        if place >= end:
+            tokens += words[end:place]
+            read_here, end = _in_context(words, place, language)
+            tokens += read_here
+    return tokens + words[end:]
+
+
+def _in_context(words: Tokens, place: int, language: Language) -> tuple[list[Token], int]:
+    """What the word here is, given its neighbours, and where the next word is."""
+    word = words[place]
+    if word.text == ".":
+        if _ends_an_abbreviation(words, place):
+            return [], place + 1
+        return [word], place + 1
+    if word.folded in LONE_LETTERS and (letter := _letter(words, place)) is not word:
+        return [letter], place + 1
+    if _stands_alone(word, token_at(words, place + 1), language):
+        return [word], place + 1
+    reader = NumberReader(words, place, language)
+    # After another number, a minus is a subtraction or a range.
+    if number := reader.read(signed=not token_at(words, place - 1).values):
+        return [number], reader.place
+    return [word], place + 1
+
+
+def _stands_alone(word: Token, following: Token, language: Language) -> bool:
+    """Whether this is plainly no part of a longer number. Most digits and articles are not, and this is quick."""
+    if following.values or following.folded in language.units.longest or following.folded in SHORT_SCALES:
+        return False
+    return following.roles <= _PLAIN_ROLES and (word.text.isdecimal() or Role.EACH in word.roles)
 
 
 def _with_whole_dates(text: str, language: Language) -> str:
@@ -40,6 +67,13 @@ def _with_whole_dates(text: str, language: Language) -> str:
     if language.months:
         text = _ISO_DATE.sub(lambda date: f"{date[3]} {language.months[int(date[2]) - 1]} {date[1]}", text)
     return _SHORTENED_YEARS.sub(_whole_years, text)
+
+
+def _without_footnote(date: re.Match[str], language: Language) -> str:
+    """A date's year has four digits. Any more are a footnote's number, which models that cite sources append."""
+    if date[2].lower() in language.months:
+        return date[1]
+    return date[0]
 
 
 def _whole_years(years: re.Match[str]) -> str:
@@ -64,37 +98,15 @@ def _with_phrases(words: list[Token], language: Language) -> list[Token]:
     return tokens
 
 
-def _number(words: Tokens, place: int, language: Language) -> tuple[Token, int] | None:
-    reader = NumberReader(words, place, language)
-    # After another number, a minus is a subtraction or a range.
-    number = reader.read(signed=not token_at(words, place - 1).values)
-    if number is None:
-        return None
-    return number, reader.place
-
-
-def _single_unit(words: Tokens, place: int, language: Language) -> tuple[Token, int] | None:
-    """Reads "an hour" and "per month" as one of that unit."""
-    if Role.EACH not in words[place].roles or len(token_at(words, place + 1).text) < 3:
-        return None
-    found = language.units.at(words, place + 1)
-    if found is None:
-        return None
-    end, units = found
-    return joined_number(words[place:end], (1,), units), end
-
-
 def _letter(words: Tokens, place: int) -> Token:
     """Tells the A of a vitamin from the article, and the I of a monarch from the pronoun."""
     token = words[place]
-    if token.text not in _LONE_LETTERS:
-        return token
     before, after = token_at(words, place - 1), token_at(words, place + 1)
     is_last = Role.PAUSE in after.roles
     if token.folded == "a":
         if is_last or (token.capital and (before.content or not after.content)):
             return replace(token, key="A", content=True, roles=frozenset())
-    elif before.content and (is_last or (before.capital and token.capital)):
+    elif before.content and not before.values and (is_last or (before.capital and token.capital)):
         return replace(token, values=(roman_value(token.text.upper()),), content=True, roles=frozenset())
     return token
 

@@ -12,7 +12,7 @@ import re
 from functools import lru_cache
 
 from spokenqa_metrics.free_text.conclusions import ReadReply
-from spokenqa_metrics.free_text.gold import Wanted
+from spokenqa_metrics.free_text.gold import WantedWords
 from spokenqa_metrics.free_text.languages import Language, language_for
 from spokenqa_metrics.free_text.matching import holds_answer
 from spokenqa_metrics.free_text.reading import read
@@ -40,15 +40,17 @@ def verdict_on(reply: str, gold: str, question: str, language: str | None = None
     return verdict
 
 
-def _stated_answer(reply: ReadReply, wanted: Wanted) -> Verdict:
+def _stated_answer(reply: ReadReply, wanted: WantedWords) -> Verdict:
     for conclusion in reply.conclusions:
         verdict = holds_answer(conclusion, wanted)
         if verdict.right:
             return verdict
         if conclusion.offers_another_answer(wanted):
             return verdict._replace(template="its conclusion " + verdict.template)
-    verdicts = [holds_answer(statement, wanted) for statement in reply.statements]
-    return max(verdicts, key=lambda verdict: verdict.right)
+    verdict = holds_answer(reply.opening, wanted)
+    if not verdict.right and reply.ending is not None and (late := holds_answer(reply.ending, wanted)).right:
+        return late
+    return verdict
 
 
 @lru_cache(maxsize=8192)
@@ -63,12 +65,12 @@ def _read_reply(reply: str, question: str, language: Language) -> ReadReply:
 
 
 @lru_cache(maxsize=16384)
-def _wordings(gold: str, question: str, language: Language) -> list[Wanted]:
+def _wordings(gold: str, question: str, language: Language) -> list[WantedWords]:
     """What the gold answer wants, with and without what it has in brackets."""
     asked = _read_question(question, language)
     wordings = []
     for text in dict.fromkeys([gold, _BRACKETS.sub(" ", gold)]):
-        wanted = Wanted(Statement(read(text, language), language), asked)
+        wanted = WantedWords(Statement(read(text, language), language), asked)
         if wanted.places:
             wordings.append(wanted)
     return wordings

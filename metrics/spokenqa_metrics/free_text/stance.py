@@ -1,13 +1,19 @@
 """Step 4: for a yes-or-no or an either-or question, read which side the reply takes."""
 
+from collections.abc import Iterator
+from itertools import groupby
+
 from spokenqa_metrics.free_text.conclusions import ReadReply
-from spokenqa_metrics.free_text.gold import Wanted, places_of_word
+from spokenqa_metrics.free_text.gold import WantedWords
 from spokenqa_metrics.free_text.statements import Statement
-from spokenqa_metrics.free_text.tokens import Role, Token
+from spokenqa_metrics.free_text.tokens import Role, Token, roles_in
 from spokenqa_metrics.free_text.verdict import Verdict, differs
 
 _STANCES = frozenset([Role.YES, Role.NO])
-_UNDECIDED = frozenset([Role.HEDGE, Role.ASIDE, Role.UNSURE])
+_UNDECIDED = frozenset([Role.HEDGE, Role.CONDITION, Role.UNSURE])
+_LONGEST_CHOICE = 20
+_SPEAKER = "i"
+"""A denial with this word is about the speaker, as in "I have no access"."""
 _SAYS = {
     (True, True): Verdict(True, "says yes"),
     (False, False): Verdict(True, "says no"),
@@ -16,7 +22,7 @@ _SAYS = {
 }
 
 
-def yes_or_no(reply: ReadReply, wanted: Wanted) -> Verdict | None:
+def yes_or_no(reply: ReadReply, wanted: WantedWords) -> Verdict | None:
     """The verdict where the gold answer is yes or no, and None for any other."""
     gold = wanted.gold
     if not _STANCES.isdisjoint(gold[0].roles) and Role.PAUSE in gold[1].roles:
@@ -35,19 +41,27 @@ def yes_or_no(reply: ReadReply, wanted: Wanted) -> Verdict | None:
 
 
 def _stance(reply: ReadReply, question: Statement) -> bool | None:
-    """A conclusion decides, then a plain yes or no, then a sentence that affirms or denies what was asked."""
+    return next((stance for stance in _stances(reply, question) if stance is not None), None)
+
+
+def _stances(reply: ReadReply, question: Statement) -> Iterator[bool | None]:
+    """Signs of a stance, strongest first: a conclusion, a yes or a no, the question restated, and any denial."""
     for conclusion in reply.conclusions:
-        for stance in (_plain_stance(conclusion), _restated_stance(conclusion, question, in_full=True)):
-            if stance is not None:
-                return stance
-    for statement in reply.statements:
-        if (stance := _plain_stance(statement)) is not None:
-            return stance
-    for statement in reply.statements:
-        for sentence in statement.sentences():
-            if (stance := _restated_stance(sentence, question, in_full=False)) is not None:
-                return stance
-    return None
+        yield _plain_stance(conclusion)
+        if _is_definite(conclusion) and any(
+            token.content and token.key in question.asked for token in conclusion.tokens
+        ):
+            yield _restated_stance(conclusion, question)
+    yield from map(_plain_stance, reply.statements)
+    sentences = list(filter(_is_definite, reply.sentences()))
+    for sentence in sentences:
+        yield _restated_stance(sentence, question)
+    if any(sentence.negated and _SPEAKER not in sentence.all_keys for sentence in sentences):
+        yield False
+
+
+def _is_definite(sentence: Statement) -> bool:
+    return sentence.roles.isdisjoint([Role.UNSURE, Role.HEDGE, Role.OR]) and sentence.tokens[-1].text != "?"
 
 
 def _plain_stance(said: Statement) -> bool | None:
@@ -60,7 +74,10 @@ def _stance_at(said: Statement, place: int) -> bool | None:
     token, before, after = said[place], said[place - 1], said[place + 1]
     if _STANCES.isdisjoint(token.roles) or said.clause_is_set_aside(place) or _is_offered(said, place):
         return None
-    if Role.AND in before.roles | after.roles and _STANCES <= said[place - 2].roles | token.roles | said[place + 2].roles:
+    says_both = (
+        roles_in([said[place - 2], token, said[place + 2]]) >= _STANCES and Role.AND in before.roles | after.roles
+    )
+    if says_both or Role.HEDGE in before.roles:
         return None
     says_yes = Role.YES in token.roles
     if Role.NOT in before.roles - _STANCES or (says_yes and Role.NOT in after.roles):
@@ -71,77 +88,91 @@ def _stance_at(said: Statement, place: int) -> bool | None:
     return None
 
 
-def _restated_stance(sentence: Statement, question: Statement, *, in_full: bool) -> bool | None:
+def _restated_stance(sentence: Statement, question: Statement) -> bool | None:
     """Reads "It does not" and "The shop is open", which answer without a yes or a no."""
-    if not sentence.roles.isdisjoint([Role.UNSURE, Role.HEDGE, Role.OR]) or sentence.tokens[-1].text == "?":
-        return None
     asked = [token for token in question.tokens if token.content]
     places = [place for token in asked for place in sentence.places_of(token)]
     places = [place for place in places if not sentence.clause_is_set_aside(place)]
     if not sentence.negated.isdisjoint(places):
         return bool(question.negated) and Role.NOT not in question[0].roles
-    for token in asked:
-        for place in sentence.places_of_opposite(token):
-            return place in sentence.negated
-    if in_full and not places:
-        return None
-    first_clause = _first_clause(sentence)
-    if len(first_clause) > 1 and not any(sentence.is_new(token) for token in first_clause):
-        return not any(Role.NOT in token.roles for token in first_clause)
+    opposites = [place for token in asked for place in sentence.places_of_opposite(token)]
+    if opposites:
+        return opposites[0] in sentence.negated
+    for clause in _clauses(sentence):
+        adds_nothing = len(clause) > 1 and not any(map(sentence.is_new, clause))
+        if adds_nothing and Role.ASIDE not in roles_in(clause):
+            return Role.NOT not in roles_in(clause)
     if asked and len(places) >= len(asked):
         return True
     return None
 
 
-def _first_clause(sentence: Statement) -> list[Token]:
-    length = 0
-    while Role.PAUSE not in sentence[length].roles:
-        length += 1
-    return list(sentence.tokens[:length])
+def _clauses(sentence: Statement) -> list[list[Token]]:
+    runs = groupby(sentence.tokens, key=lambda token: Role.PAUSE in token.roles)
+    return [list(run) for is_a_pause, run in runs if not is_a_pause]
 
 
-def either_or(reply: ReadReply, wanted: Wanted) -> Verdict | None:
+def either_or(reply: ReadReply, wanted: WantedWords) -> Verdict | None:
     """The verdict where the question offers the gold answer among others. None leaves it to the next step."""
     if not wanted.only_repeats_the_question:
         return None
     options = _options(wanted.question)
     rivals = [option for option in options if not wanted.gold.places_of(option)]
-    if not rivals or len(rivals) == len(options):
+    own = [option for option in options if option not in rivals]
+    if not rivals or not own:
         return None
-    sentences = [sentence for statement in reply.statements for sentence in statement.sentences()]
+    sentences = reply.sentences()
     plain = [sentence for sentence in sentences if sentence.roles.isdisjoint(_UNDECIDED)]
     # A reply that opens with a plain choice has answered. Any other is still weighing the options.
     opening = [sentence for sentence in sentences[:1] if sentence in plain]
     for sentence in [*reply.conclusions, *opening, *reversed(plain), *reversed(sentences)]:
-        if (verdict := _choice(sentence, wanted, rivals)) is not None:
+        if (verdict := _choice(sentence, own, rivals, wanted)) is not None:
             return verdict
     return Verdict(False, "picks none of the options")
 
 
 def _options(question: Statement) -> list[Token]:
     """The content word on each side of an "or", and before the commas that lead up to it."""
-    options = []
+    options, first = [], 0
+    if Role.WHICH in question.roles and "," in question.keys:  # In "Which is older, ..." no option comes first.
+        first = question.keys.index(",")
     for place, token in enumerate(question.tokens):
-        if Role.OR in token.roles:
-            options += [word for word in question.tokens[place + 1 : place + 5] if _names(word)][:1]
+        if Role.OR not in token.roles:
+            continue
+        if question[place - 1].roles & question[place + 1].roles & {Role.FUNCTION}:  # As in "before or after".
+            options += [question[place - 1], question[place + 1]]
+        else:
+            following = question.tokens[place + 1 : place + 5]
+            options += [word for word in following if _names(word) and word.key not in question.keys[:place]][:1]
             before = place - 1
-            while before >= 0 and Role.STOP not in question[before].roles and place - before < 20:
-                if _names(question[before]) and (before == place - 1 or question[before + 1].text == ","):
+            first = min(first, before)
+            while before >= max(first, place - _LONGEST_CHOICE) and Role.STOP not in question[before].roles:
+                if _names(question[before]) and _ends_an_option(question, before):
                     options.append(question[before])
                 before -= 1
     return options
+
+
+def _ends_an_option(question: Statement, place: int) -> bool:
+    following = question[place + 1]
+    if Role.TITLE in following.roles:
+        following = question[place + 2]
+    return Role.OR in following.roles or following.text == ","
 
 
 def _names(token: Token) -> bool:
     return token.content and Role.TITLE not in token.roles
 
 
-def _choice(sentence: Statement, wanted: Wanted, rivals: list[Token]) -> Verdict | None:
+def _choice(sentence: Statement, options: list[Token], rivals: list[Token], wanted: WantedWords) -> Verdict | None:
     """The first option that a sentence asserts. To deny the only other option is to pick the gold one."""
-    own = [at for place in wanted.places for at in places_of_word(wanted.gold, place, sentence)]
-    own = [at for at in own if _is_an_option(sentence[at], wanted)]
-    others = [at for rival in rivals for at in sentence.places_of(rival)]
-    mentions = [at for at in sorted(own + others) if not sentence.clause_is_set_aside(at) and not _is_offered(sentence, at)]
+    own = {at for option in options for at in sentence.places_of(option)}
+    named = own | {at for rival in rivals for at in sentence.places_of(rival)}
+    mentions = []
+    for at in sorted(named):
+        is_paired = any(Role.AND in sentence[at + side].roles and at + 2 * side in named for side in (-1, 1))
+        if not (is_paired or sentence.clause_is_set_aside(at) or _is_offered(sentence, at)):
+            mentions.append(at)
     for at in mentions:
         if at not in sentence.negated:
             if at in own:
@@ -150,13 +181,9 @@ def _choice(sentence: Statement, wanted: Wanted, rivals: list[Token]) -> Verdict
     for at in mentions:
         if at in own:
             return Verdict(False, "negates {wants}", wants=wanted.tokens)
-        if len(rivals) == 1:
+        if len({rival.key for rival in rivals}) == 1:
             return Verdict(True, "rules out {has}", has=rivals)
     return None
-
-
-def _is_an_option(token: Token, wanted: Wanted) -> bool:
-    return any(option.key == token.key or option.values == token.values != () for option in _options(wanted.question))
 
 
 def _is_offered(said: Statement, place: int) -> bool:

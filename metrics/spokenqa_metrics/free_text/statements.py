@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from spokenqa_metrics.free_text.languages import Language
-from spokenqa_metrics.free_text.tokens import Role, Token, Tokens, roles_in, token_at
+from spokenqa_metrics.free_text.tokens import END, Role, Token, Tokens, roles_in
 from spokenqa_metrics.free_text.values import same_amount
 
 _ENDS_A_NEGATION = frozenset([Role.PAUSE, Role.BUT, Role.AND, Role.INFERENCE, Role.CORRECTION, Role.ASIDE])
 _LONGEST_NEGATION = 8
-_SHORTEST_ROOT = 4
 
 
 class Statement:
@@ -22,22 +21,33 @@ class Statement:
         self.keys = [token.key for token in tokens]
         self.numbers = [place for place, token in enumerate(tokens) if token.values]
         self.roles = roles_in(tokens)
+        self._words_in_numbers = [(part.key, place) for place in self.numbers for part in tokens[place].parts]
+        self.all_keys = frozenset(self.keys).union([key for key, _ in self._words_in_numbers])
+        self.negated = self._negated()
+        """The places of the words that a negation reaches."""
 
     def __getitem__(self, place: int) -> Token:
-        return token_at(self.tokens, place)
+        if 0 <= place < len(self.tokens):
+            return self.tokens[place]
+        return END
 
     def places_of(self, wanted: Token) -> list[int]:
         """Where this has the same word in any inflection, or the same amount."""
         if wanted.values:
             places = [place for place in self.numbers if same_amount(self.tokens[place], wanted)]
-        else:
-            places = [place for place in self.numbers if wanted.key in self._words_of_number(place)]
-        if wanted.key in self.keys:
-            places += [place for place, key in enumerate(self.keys) if key == wanted.key]
+            if places or wanted.key not in self.all_keys:
+                return places
+        elif wanted.key not in self.all_keys:
+            return []
+        places = [place for place, key in enumerate(self.keys) if key == wanted.key]
+        if not wanted.values:
+            places += [place for key, place in self._words_in_numbers if key == wanted.key]
         return places
 
-    def _words_of_number(self, place: int) -> list[str]:
-        return [part.key for part in self.tokens[place].parts]
+    @cached_property
+    def letters(self) -> str:
+        """The words without the spaces between them."""
+        return "".join([token.folded for token in self.tokens])
 
     def is_new(self, token: Token) -> bool:
         """Whether a token says something that the question did not."""
@@ -48,9 +58,7 @@ class Statement:
         """Whether capitals tell names from other words here. A recogniser may write none, or nothing else."""
         return any(token.capital and not token.text.isupper() for token in self.tokens)
 
-    @cached_property
-    def negated(self) -> frozenset[int]:
-        """The places of the words that a negation reaches."""
+    def _negated(self) -> frozenset[int]:
         if Role.NOT not in self.roles:
             return frozenset()
         places: set[int] = set()
@@ -85,7 +93,7 @@ class Statement:
 
     def _denies_its_subject(self, negation: int) -> bool:
         """Whether this is the "not" of "Paris is not the capital", after which the clause only repeats the question."""
-        if not self[negation + 1].text or self[negation - 1].content and "'" not in self[negation].text:
+        if not self[negation + 1].text or (self[negation - 1].content and "'" not in self[negation].text):
             return False
         repeats_the_question = False
         for place in range(negation + 1, negation + _LONGEST_NEGATION):
@@ -100,12 +108,14 @@ class Statement:
 
     def places_of_opposite(self, wanted: Token) -> list[int]:
         """Where this has the wanted word with a negative prefix added or taken away, as with "safe" and "unsafe"."""
-        roots = negated_roots(wanted, self.language)
-        return [
-            place
-            for place, token in enumerate(self.tokens)
-            if token.key in roots or wanted.key in negated_roots(token, self.language)
-        ]
+        roots = self.language.negated_roots(wanted.folded)
+        places = [place for place, key in enumerate(self.keys) if key in roots]
+        return places + [place for place, root in self._negated_roots if root == wanted.key]
+
+    @cached_property
+    def _negated_roots(self) -> list[tuple[int, str]]:
+        roots_of = self.language.negated_roots
+        return [(place, root) for place, token in enumerate(self.tokens) for root in roots_of(token.folded)]
 
     def clause_is_set_aside(self, place: int) -> bool:
         """Whether the word here follows an "if", an "although" or a "than" in its clause."""
@@ -121,11 +131,3 @@ class Statement:
             if Role.STOP in token.roles or end == len(self.tokens):
                 yield Statement(self.tokens[start:end], self.language, self.asked)
                 start = end
-
-
-def negated_roots(token: Token, language: Language) -> list[str]:
-    """The keys of what is left of a word without its negative prefix."""
-    if not token.folded.startswith(language.negative_prefixes):
-        return []
-    roots = [token.folded.removeprefix(prefix) for prefix in language.negative_prefixes]
-    return [language.key(root) for root in roots if _SHORTEST_ROOT <= len(root) < len(token.folded)]

@@ -24,6 +24,7 @@ _PIECE = regex.compile(
     | (?: (?<![\w.]) \. )? \d++ (?: [.,/]\d++ )* (?: (?:st|nd|rd|th|'?s)\b | [ºª] )?
     | {_BY_CHARACTER} \p{{M}}*
     | [[\p{{L}}\p{{M}}]--{_BY_CHARACTER}]++ (?: (?<=n)'t\b )?
+    | (?<=[ ]) / (?=[ ])
     | [\p{{S}}\p{{No}}%.,;:!?()\n—–。、।؟،]
     """,
     regex.VERBOSE | regex.VERSION1,
@@ -50,12 +51,15 @@ class Role(StrEnum):
     OR = "or"
     HEDGE = "hedge"
     UNSURE = "unsure"
+    CONDITION = "condition"
     ASIDE = "aside"
     INFERENCE = "inference"
     TOTAL = "total"
     CORRECTION = "correction"
     TITLE = "title"
+    QUALIFIER = "qualifier"
     WHO = "who"
+    WHICH = "which"
     EACH = "each"
     MINUS = "minus"
     BELOW_ZERO = "below_zero"
@@ -63,6 +67,9 @@ class Role(StrEnum):
     ZERO = "zero"
     PAST = "past"
     BEFORE = "before"
+    NOON = "noon"
+    MIDNIGHT = "midnight"
+    CURRENCY = "currency"
 
 
 class Unit(NamedTuple):
@@ -90,6 +97,8 @@ class Token:
     units: tuple[Unit, ...] = ()
     """What its unit may be. A pound is a weight or money."""
     ordinal: bool = False
+    depends_on_neighbours: bool = False
+    """Whether it may start a number, or needs a second look for another reason."""
     parts: tuple["Token", ...] = ()
     """The words of a number that has several."""
 
@@ -103,6 +112,11 @@ def token_at(tokens: Tokens, place: int) -> Token:
     if 0 <= place < len(tokens):
         return tokens[place]
     return END
+
+
+def is_a_plain_word(token: Token) -> bool:
+    """Whether a token names something, and plays no part in the shape of the reply."""
+    return token.content and token.roles <= {Role.TITLE, Role.QUALIFIER}
 
 
 def roles_in(tokens: Tokens) -> frozenset[Role]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from spokenqa_metrics.free_text.tokens import Token
+from spokenqa_metrics.free_text.tokens import Token, Unit
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3})+|(?: \d{3})+)(?:\.\d+)?")
 _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?")
@@ -15,6 +15,7 @@ _TIME = re.compile(r"(\d\d?):(\d\d)")
 _ENDING = re.compile(r"(?:st|nd|rd|th|'?s|o|a)$")
 _ROMAN = re.compile(r"(X{0,3}|XL|LX{0,3})(IX|IV|V?I{0,3})")
 _ROMAN_DIGITS = {"I": 1, "V": 5, "X": 10, "L": 50}
+_PER_CENT = Unit("share", 1)
 _EXACT_DIGITS = 15
 """Longer strings of digits are compared as words, since a float would round them."""
 
@@ -56,6 +57,10 @@ def _comparable(said: Token, wanted: Token) -> Iterator[tuple[float, float]]:
     sizes = [(1.0, 1.0)]
     if said.units and wanted.units:
         sizes = [(a.size, b.size) for a in said.units for b in wanted.units if a.dimension == b.dimension]
+    elif _PER_CENT in said.units:  # Half is 50%.
+        sizes.append((0.01, 1.0))
+    elif _PER_CENT in wanted.units:
+        sizes.append((1.0, 0.01))
     for our_size, their_size in sizes:
         for ours in said.values:
             for theirs in wanted.values:
