@@ -55,7 +55,10 @@ def _rule() -> Callable[[str, str, str, str | None], "Verdict"]:
 @lru_cache(maxsize=4096)
 def _word_f1(answer: str, judge: str) -> float:
     ours, theirs = answer.split(), judge.split()
-    shared = 0 if set(ours).isdisjoint(theirs) else (Counter(ours) & Counter(theirs)).total()
+    distinct = set(theirs)
+    shared = len(distinct.intersection(ours))
+    if shared and len(distinct) < len(theirs):  # Only a word that the judge repeats can count twice.
+        shared = (Counter(ours) & Counter(theirs)).total()
     return overlap_f1(shared, len(ours), len(theirs))
 
 
@@ -80,6 +83,7 @@ class Squad(Scorer[Normalised]):
     def __init__(self, context: str, judges: Sequence[Answer], question: str = "") -> None:
         super().__init__(context, judges, question)
         self.judges = [judge for judge in self.judges if judge] or [Normalised()]
+        self._distinct_judges = list({judge.written: judge for judge in self.judges}.values())
 
     def form(self, answer: Answer) -> Normalised:
         if Unplaced in map(type, answer):
@@ -95,6 +99,19 @@ class Squad(Scorer[Normalised]):
         if not answer or not judge:
             return 0.0, 0.0, 0.0
         return 0.0, _word_f1(answer, judge), float(self._verdict(answer, judge).right)
+
+    def score(self, form: Normalised) -> Marks:
+        if self.combine is not _best or not form or not self.judges[0]:
+            return super().score(form)
+        # Only the best score counts, so the rule can stop at the first gold answer that is given.
+        f1, correct = 0.0, False
+        if form in self.judges:
+            f1, correct = 1.0, any(form == judge and self._is_the_same(form, judge) for judge in self.judges)
+        for judge in self._distinct_judges:
+            if f1 < 1:
+                f1 = max(f1, _word_f1(form, judge))
+            correct = correct or self._verdict(form, judge).right
+        return float(form in self.judges), f1, float(correct)
 
     def reason(self, form: Normalised) -> str:
         best = max(self.judges, key=lambda judge: self.compare(form, judge)[::-1])
@@ -136,6 +153,11 @@ class AnyScript(Squad):
         texts = [answer_text(context, judge) for judge in judges]
         self._has_bare_gold = any(text.strip() and not normalise_any_script(text) for text in texts)
         super().__init__(context, judges, question)
+
+    def score(self, form: Normalised) -> Marks:
+        if self._has_bare_gold:
+            return self._against(form, self.judges, self.combine)
+        return super().score(form)
 
     def compare(self, answer: Normalised, judge: Normalised) -> Marks:
         exact, f1, correct = super().compare(answer, judge)

@@ -9,9 +9,13 @@ from spokenqa_metrics.free_text.statements import Statement
 from spokenqa_metrics.free_text.tokens import Role, Token, Tokens, is_a_plain_word, roles_in, token_at
 
 REPLY_WORDS = 50
-"""How many words are read at the start of a reply, and at most in its last sentence or in a conclusion."""
+"""How many words are read at the start of a reply, and at most in a conclusion."""
+ENDING_WORDS = 20
+"""How many words are read at the end of a longer reply's last sentence."""
 
 _MARKERS = frozenset([Role.INFERENCE, Role.TOTAL, Role.CORRECTION, Role.NO])
+_TENTATIVE = frozenset([Role.CONDITION, Role.HEDGE])
+_COPULAS = ("is", "was", "be")
 _MOST_CONCLUSIONS = 4
 _LONGEST_ANSWER = 3
 _STEPS_OF_A_SUM = 3
@@ -50,6 +54,12 @@ class Conclusion(Statement):
         if self.cue is not Cue.WEAK and new[-1].folded in self.language.alternatives:
             return any(token.folded in self.language.alternatives for token in wanted.tokens)
         if wanted.is_a_name and self.is_cased:
+            if (
+                self._restates_the_question()
+                and new[-1].capital
+                and self[self.tokens.index(new[-1]) - 1].key in _COPULAS
+            ):
+                return True
             return all(token.capital for token in new) and (self.cue is not Cue.WEAK or self._restates_the_question())
         if self.cue is Cue.CORRECTION:
             return True
@@ -102,8 +112,8 @@ class ReadReply:
     def _ending(self) -> Statement | None:
         if len(self.opening.tokens) == len(self._tokens):
             return None
-        last_sentence = self._tokens[_start_of_last_sentence(self._tokens) :]
-        return Statement(_first_words(last_sentence[::-1])[::-1], self._language, self._asked)
+        last_sentence = self._tokens[_start_of_last(Role.STOP, self._tokens) :]
+        return Statement(_first_words(last_sentence[::-1], ENDING_WORDS)[::-1], self._language, self._asked)
 
     def _conclusions(self) -> list[Conclusion]:
         roles = self.opening.roles
@@ -113,7 +123,9 @@ class ReadReply:
         if not _MARKERS.isdisjoint(roles):
             stretches = list(_marked_stretches(self._tokens))[-_MOST_CONCLUSIONS:]
         if not stretches and self._works_towards_its_end():
-            stretches = [Stretch(_start_of_last_sentence(self._tokens), len(self._tokens), Cue.WEAK)]
+            stretches = [Stretch(_start_of_last(Role.STOP, self._tokens), len(self._tokens), Cue.WEAK)]
+        if not stretches and self._weighs_a_guess():
+            stretches = [Stretch(_start_of_last(Role.PAUSE, self._tokens), len(self._tokens), Cue.WEAK)]
         conclusions = []
         for stretch in reversed(stretches):
             conclusions.append(
@@ -121,6 +133,10 @@ class ReadReply:
             )
             conclusions[-1].cue = stretch.cue
         return conclusions
+
+    def _weighs_a_guess(self) -> bool:
+        """Whether a long reply opens with a "suppose" or a "maybe"."""
+        return self.ending is not None and not next(self.opening.sentences()).roles.isdisjoint(_TENTATIVE)
 
     def _works_towards_its_end(self) -> bool:
         """Whether the reply is a calculation: it opens with several numbers, none a year, and goes on to others."""
@@ -131,9 +147,10 @@ class ReadReply:
         return 1 < len(first_sentence.numbers) < len(opening.numbers)
 
 
-def _start_of_last_sentence(tokens: Tokens) -> int:
+def _start_of_last(ending: Role, tokens: Tokens) -> int:
+    """Where the last sentence or clause starts, given the role of the marks that end one."""
     start = len(tokens) - 1
-    while start > 0 and (Role.STOP not in tokens[start - 1].roles or Role.STOP in tokens[start].roles):
+    while start > 0 and (ending not in tokens[start - 1].roles or ending in tokens[start].roles):
         start -= 1
     return start
 
@@ -187,9 +204,9 @@ def _is_a_correction(tokens: Tokens, place: int) -> bool:
     return token.folded == "no" and Role.PAUSE in before.roles and after.text == ","
 
 
-def _first_words(tokens: Tokens) -> Tokens:
+def _first_words(tokens: Tokens, limit: int = REPLY_WORDS) -> Tokens:
     """The tokens up to the limit. A run of characters counts as a word, and punctuation as a quarter of one."""
-    if len(tokens) <= REPLY_WORDS:
+    if len(tokens) <= limit:
         return tokens
     words = 0.0
     for place, token in enumerate(tokens):
@@ -197,7 +214,7 @@ def _first_words(tokens: Tokens) -> Tokens:
             words += 0.25
         else:
             words += 1 / token.run
-        if words > REPLY_WORDS:
+        if words > limit:
             return tokens[:place]
     return tokens
 

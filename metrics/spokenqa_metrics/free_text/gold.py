@@ -23,6 +23,9 @@ class WantedWords:
         self.places = new or content or words
         """Where the wanted words are in the gold answer. If no content word is left, all of its words are wanted."""
         self.tokens = [gold[place] for place in self.places]
+        self.is_a_name = bool(words) and self.tokens[0].capital and self.tokens[-1].capital and gold.is_cased
+        is_one_name = self.is_a_name and gold.roles.isdisjoint([Role.AND, Role.PAUSE])
+        self.last_name_is_enough = is_one_name and Role.WHO in question.roles
 
     @cached_property
     def joined_forms(self) -> dict[int, set[str]]:
@@ -43,10 +46,6 @@ class WantedWords:
         if len(initials) > 1 and initials.isupper():
             return initials
         return ""
-
-    @cached_property
-    def is_a_name(self) -> bool:
-        return self.gold.is_cased and self.tokens[0].capital and self.tokens[-1].capital
 
     @cached_property
     def is_a_term(self) -> bool:

@@ -127,8 +127,9 @@ class Language:
         folded, roles = " ".join(words), self._roles.get(words, frozenset())
         if folded.endswith("n't"):
             roles = frozenset([Role.NOT, Role.FUNCTION])
-        token = Token(text, folded, key=folded, roles=roles, capital=text[0].isupper(), run=shortest_run(text))
-        token.content = self._is_content(token)
+        token = Token(text, folded, folded, roles, capital=text[0].isupper(), run=shortest_run(text))
+        if roles or self._stop_words:
+            token.content = self._is_content(token)
         if len(words) == 1 and (token.content or not self.is_english) and text[0].isalpha():
             token.key = self.key(folded)
         if numeral := self._numerals.get(words) or self._unlisted_numeral(token):
@@ -162,7 +163,7 @@ class Language:
             return None
         if self.is_english and word.islower():
             word = word.upper()
-        if value := roman_value(word):
+        if word[0] in "IVXL" and (value := roman_value(word)):
             return Numeral(value)
         return compound_number(token.text.casefold(), self.code)
 
@@ -239,6 +240,7 @@ def _language(code: str) -> Language:
     return Language(code)
 
 
+@lru_cache(maxsize=4096)
 def language_for(code: str | None, sample: str) -> Language:
     """The language that a code such as "pt-BR" names. With none it is English, unless the sample's script says more."""
     if code:

@@ -120,8 +120,7 @@ def _enough_words(said: Statement, wanted: WantedWords, found: Found) -> Verdict
     missing = [wanted.gold[place] for place, places in found.items() if not places]
     if 2 * len(missing) <= len(found):
         return None
-    is_one_name = wanted.is_a_name and wanted.gold.roles.isdisjoint([Role.AND, Role.PAUSE])
-    if Role.WHO in wanted.question.roles and is_one_name and found[wanted.places[-1]]:
+    if wanted.last_name_is_enough and found[wanted.places[-1]]:
         return None
     return lacks(missing)
 

@@ -25,10 +25,29 @@ def substitution(said: Statement, wanted: WantedWords, found: Found) -> Verdict 
             if _must_stay(wanted, place, anchor, said, at) and _stands_in_for(said, rival, wanted, place):
                 has = said.tokens[min(at, rival) : max(at, rival) + 1]
                 return differs(has, gold.tokens[min(place, anchor) : max(place, anchor) + 1])
+    if (fault := _other_unit(said, wanted, found)) is not None:
+        return fault
     starts = found[wanted.places[0]]
     if wanted.is_a_name and starts and all(_is_qualified(said, at, wanted) for at in starts):
         return differs(said.tokens[starts[0] - 1 : starts[0] + 1], wanted.tokens)
     return None
+
+
+def _other_unit(said: Statement, wanted: WantedWords, found: Found) -> Verdict | None:
+    """Where the gold answer is a number and a unit that is not listed, a listed unit is another one."""
+    if len(wanted.gold.tokens) != 2 or list(found) != [0, 1] or found[1] or not wanted.gold[0].values:
+        return None
+    numbers, unit = [said[at] for at in found[0]], wanted.gold[1]
+    if (
+        wanted.gold[0].units
+        or unit.run > 1
+        or not numbers
+        or not all(number.units and number.parts for number in numbers)
+    ):
+        return None
+    if any(part.folded[0] == unit.folded[0] for part in numbers[0].parts[-1:]):  # It may be that unit's symbol.
+        return None
+    return differs(numbers[:1], wanted.tokens)
 
 
 def _shared_neighbours(said: Statement, gold: Statement, place: int) -> Iterator[tuple[int, int]]:

@@ -9,6 +9,7 @@ from spokenqa_metrics.free_text.numbers import SHORT_SCALES, NumberReader
 from spokenqa_metrics.free_text.tokens import Role, Token, Tokens, split, token_at, written
 from spokenqa_metrics.free_text.values import roman_value
 
+_DIGIT = re.compile("[0-9]")
 _DIGITS_AND_DASH = re.compile(r"[-–/]\d\d")
 _LIST_NUMBER = re.compile(r"^\d\d?[.)] ", re.MULTILINE)
 _FIVE_DIGITS = re.compile(r"\d{5}")
@@ -19,13 +20,9 @@ _PLAIN_ROLES = frozenset([Role.FUNCTION, Role.PAUSE, Role.STOP])
 
 
 def read(text: str, language: Language) -> list[Token]:
-    """The text's tokens. The numbers of a numbered list are left out."""
-    if "\n2" in text and len(_LIST_NUMBER.findall(text)) > 1:
-        text = _LIST_NUMBER.sub("", text)
-    if _DIGITS_AND_DASH.search(text):
-        text = _with_whole_dates(text, language)
-    if _FIVE_DIGITS.search(text):
-        text = _YEAR_WITH_FOOTNOTE.sub(lambda date: _without_footnote(date, language), text)
+    """The text's tokens. Most words are what they are wherever they stand, so only the others get a second look."""
+    if _DIGIT.search(text):
+        text = _with_plain_digits(text, language)
     words = _with_phrases(list(map(language.token, split(text))), language)
     tokens: list[Token] = []
     end = 0
@@ -60,6 +57,17 @@ def _stands_alone(word: Token, following: Token, language: Language) -> bool:
     if following.values or following.folded in language.units.longest or following.folded in SHORT_SCALES:
         return False
     return following.roles <= _PLAIN_ROLES and (word.text.isdecimal() or Role.EACH in word.roles)
+
+
+def _with_plain_digits(text: str, language: Language) -> str:
+    """The text without the numbers of list items and footnotes, and with its dates in full."""
+    if "\n2" in text and len(_LIST_NUMBER.findall(text)) > 1:
+        text = _LIST_NUMBER.sub("", text)
+    if _DIGITS_AND_DASH.search(text):
+        text = _with_whole_dates(text, language)
+    if _FIVE_DIGITS.search(text):
+        text = _YEAR_WITH_FOOTNOTE.sub(lambda date: _without_footnote(date, language), text)
+    return text
 
 
 def _with_whole_dates(text: str, language: Language) -> str:

@@ -2,7 +2,7 @@
 
 1. `reading`: both texts are read as words, and as numbers with their units.
 2. `gold`: the gold answer's content words are the ones that a reply must give.
-3. `conclusions`: a reply is judged on its conclusion if it has one, and otherwise on its opening and its last sentence.
+3. `conclusions`: a reply is judged on its conclusion if it has one, and otherwise on its opening and its ending.
 4. `stance`: for a yes-or-no or an either-or question, the side that the reply takes decides.
 5. `matching`: otherwise the reply needs the gold's numbers and half of its words. They must not be negated, replaced
    by others, or listed among guesses.
@@ -12,6 +12,7 @@ import re
 from functools import lru_cache
 
 from spokenqa_metrics.free_text.conclusions import ReadReply
+from spokenqa_metrics.free_text.glance import Glance
 from spokenqa_metrics.free_text.gold import WantedWords
 from spokenqa_metrics.free_text.languages import Language, language_for
 from spokenqa_metrics.free_text.matching import holds_answer
@@ -21,6 +22,7 @@ from spokenqa_metrics.free_text.statements import Statement
 from spokenqa_metrics.free_text.verdict import Verdict
 
 _BRACKETS = re.compile(r"\([^()]*\)")
+_NO_GOLD_WORDS = Verdict(False, "differs from the gold answer")
 
 
 def gives_answer(reply: str, gold: str, question: str, language: str | None = None) -> bool:
@@ -31,13 +33,16 @@ def gives_answer(reply: str, gold: str, question: str, language: str | None = No
 def verdict_on(reply: str, gold: str, question: str, language: str | None = None) -> Verdict:
     """Whether the reply gives this gold answer to the typed question. `language` is a code such as "de" or "pt-BR"."""
     known = language_for(language, question or gold)
-    said = _read_reply(reply, question, known)
-    verdict = Verdict(False, "the gold answer has no words")
-    for wanted in _wordings(gold, question, known):
-        verdict = yes_or_no(said, wanted) or either_or(said, wanted) or _stated_answer(said, wanted)
+    verdict = _NO_GOLD_WORDS
+    for glance in _wordings(gold, question, known):
+        verdict = glance.fault(reply) or _after_reading(_read_reply(reply, question, known), glance.wanted)
         if verdict.right:
             break
     return verdict
+
+
+def _after_reading(reply: ReadReply, wanted: WantedWords) -> Verdict:
+    return yes_or_no(reply, wanted) or either_or(reply, wanted) or _stated_answer(reply, wanted)
 
 
 def _stated_answer(reply: ReadReply, wanted: WantedWords) -> Verdict:
@@ -65,12 +70,12 @@ def _read_reply(reply: str, question: str, language: Language) -> ReadReply:
 
 
 @lru_cache(maxsize=16384)
-def _wordings(gold: str, question: str, language: Language) -> list[WantedWords]:
+def _wordings(gold: str, question: str, language: Language) -> list[Glance]:
     """What the gold answer wants, with and without what it has in brackets."""
     asked = _read_question(question, language)
     wordings = []
     for text in dict.fromkeys([gold, _BRACKETS.sub(" ", gold)]):
         wanted = WantedWords(Statement(read(text, language), language), asked)
         if wanted.places:
-            wordings.append(wanted)
+            wordings.append(Glance(wanted))
     return wordings

@@ -21,8 +21,13 @@ class Statement:
         self.keys = [token.key for token in tokens]
         self.numbers = [place for place, token in enumerate(tokens) if token.values]
         self.roles = roles_in(tokens)
-        self._words_in_numbers = [(part.key, place) for place in self.numbers for part in tokens[place].parts]
-        self.all_keys = frozenset(self.keys).union([key for key, _ in self._words_in_numbers])
+        self.all_keys = set(self.keys)
+        """The keys of its tokens, and of the words within its numbers."""
+        self._words_in_numbers = []
+        for place in self.numbers:
+            for part in tokens[place].parts:
+                self._words_in_numbers.append((part.key, place))
+                self.all_keys.add(part.key)
         self.negated = self._negated()
         """The places of the words that a negation reaches."""
 

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from operator import attrgetter
 from typing import NamedTuple
 
 import regex
@@ -13,8 +14,8 @@ from spokenqa_metrics.scripts import UNSPACED
 # Korean has spaces, but joins its particles to their nouns, so it is matched in runs of syllables too.
 _BY_CHARACTER = rf"[{UNSPACED}\p{{Hangul}}]"
 _PIECE = regex.compile(
-    rf"""
-      [a-zA-Z][a-z]++ (?=[ ,])                          # most English words
+    rf"""[ ]?+ (
+      [a-zA-Z][a-z]++ (?![\w'])                        # most English words
     | [a-z]{{2,}}+ (?=[A-Z][a-z]{{2}})                  # a word that lacks the space before a name
     | (?: \p{{Lu}}\. ){{2,}} | [ap]\.m\b\.?             # U.S. and a.m.
     | [A-Z] (?: [+\#]+ | - ) (?!\w)                     # grades, and names such as C++
@@ -26,9 +27,11 @@ _PIECE = regex.compile(
     | [[\p{{L}}\p{{M}}]--{_BY_CHARACTER}]++ (?: (?<=n)'t\b )?
     | (?<=[ ]) / (?=[ ])
     | [\p{{S}}\p{{No}}%.,;:!?()\n—–。、।؟،]
-    """,
+    )""",
     regex.VERBOSE | regex.VERSION1,
 )
+_CLOSING_SIGNS = frozenset(",;?%")
+_ROLES = attrgetter("roles")
 _ONE_FORM = str.maketrans({"’": "'", "−": "-", "\u00ad": None, "\u200c": None, "\u200d": None, "\u2044": "/"})
 _FRACTION_AFTER_DIGIT = regex.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Hebrew}\p{Arabic}е])[\p{M}\u0640]+")
@@ -120,20 +123,25 @@ def is_a_plain_word(token: Token) -> bool:
 
 
 def roles_in(tokens: Tokens) -> frozenset[Role]:
-    return frozenset().union(*{token.roles for token in tokens})
+    return frozenset().union(*set(map(_ROLES, tokens)))
+
+
+def in_one_form(text: str) -> str:
+    """The text with one form for each character that has several, such as full-width digits and apostrophes."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFKC", _FRACTION_AFTER_DIGIT.sub(" ", text)).translate(_ONE_FORM)
 
 
 def split(text: str) -> list[str]:
     """The text's words, numbers and punctuation marks, as they are written."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", _FRACTION_AFTER_DIGIT.sub(" ", text)).translate(_ONE_FORM)
-    return _PIECE.findall(text.replace(" - ", " – "))
+    return _PIECE.findall(in_one_form(text).replace(" - ", " – "))
 
 
 def fold(word: str) -> str:
     """The word without case or accents. Marks that are part of a letter stay, as in Hindi, Tamil and Thai."""
     word = word.casefold()
-    if word[0].isalpha():
+    if word[:1].isalpha():
         word = word.replace(".", "")
     if word.isascii():
         return word
@@ -154,7 +162,8 @@ def written(tokens: Tokens) -> str:
     """The tokens as text again."""
     text, previous = "", END
     for token in tokens:
-        if not (token.run > 1 and previous.run > 1):
+        clings = token.text in _CLOSING_SIGNS or previous.text == "-" or Role.CURRENCY in previous.roles
+        if not clings and not (token.run > 1 and previous.run > 1):
             text += " "
         text += token.text
         previous = token

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from spokenqa_metrics.free_text.tokens import Tokens, written
 
-_QUOTED_TOKENS = 8
+_LONGEST_QUOTE = 50
 
 
 class Verdict(NamedTuple):
@@ -31,6 +31,7 @@ def lacks(wants: Tokens) -> Verdict:
 
 
 def _quoted(tokens: Tokens) -> str:
-    if len(tokens) > _QUOTED_TOKENS:
-        return written(tokens[:_QUOTED_TOKENS]) + " …"
-    return written(tokens)
+    text = " ".join(written(tokens).split())
+    if len(text) > _LONGEST_QUOTE:
+        return text[:_LONGEST_QUOTE].rstrip() + "…"
+    return text
