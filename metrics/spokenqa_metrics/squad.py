@@ -5,6 +5,7 @@ Where nothing is unanswerable, version 2.0's rule gives version 1.1's numbers.
 
 import re
 import string
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from spokenqa_metrics.free_text import Verdict
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_BEYOND_LATIN = re.compile(r"[^\W\u0000-\u036f\u1e00-\u1eff]")
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 _CHANGES_WITH_PUNCTUATION = re.compile(r"[\d+#]")
 """Texts with these may normalise alike and still differ, as -5 and 5 or C++ and C do."""
@@ -151,6 +153,8 @@ class AnyScript(Squad):
 
     def __init__(self, context: str, judges: Sequence[Answer], question: str = "") -> None:
         texts = [answer_text(context, judge) for judge in judges]
+        is_latin = not any(_BEYOND_LATIN.search(text) for text in (question, *texts))
+        self._is_like_squad = is_latin and self.language in (None, "en")
         self._has_bare_gold = any(text.strip() and not normalise_any_script(text) for text in texts)
         super().__init__(context, judges, question)
 
@@ -166,7 +170,10 @@ class AnyScript(Squad):
         return exact, f1, correct
 
     def _normalise(self, text: str) -> str:
-        normalised = normalise_any_script(text)
+        if self._is_like_squad:  # A user's copy of SQuAD must get the official figures.
+            normalised = normalise(unicodedata.normalize("NFC", text))
+        else:
+            normalised = normalise_any_script(text)
         if self._has_bare_gold and not normalised:
             return _with_articles(text)
         return normalised

@@ -35,7 +35,7 @@ def test_the_report_fits_one_screen_and_names_its_parts():
     save("p.json", opening_words("sample-meetings", 5) | {"invented-m1-q1": "not in there", "other": ""})
     text = run("score", "sample-meetings", "p.json").stdout
     assert len(text.splitlines()) <= 24
-    for part in ("invented", "HasAns", "NoAns", "paper", "Human", "Unplaced: 1.", "ignored: 1.", "--align", "metric:1"):
+    for part in ("invented", "HasAns", "NoAns", "paper", "Human", "Unplaced: 1.", "ignored: 1.", "--align", "metric:2"):
         assert part in text
     assert "multi_span" in run("score", "sample-meetings", "p.json", "--slices").stdout
 

@@ -183,7 +183,7 @@ def test_a_name_that_fits_no_file_is_refused(option, fault):
 
 
 def test_a_benchmarks_own_gold_takes_no_names():
-    answers = [q.asked() | {"prediction": "x", "mine": "y"} for q in benchmarks.load("sample-typed").questions]
+    answers = [q.item().texts() | {"prediction": "x", "mine": "y"} for q in benchmarks.load("sample-typed").questions]
     with pytest.raises(InputError, match="the answer is not read from the file"):
         spokenqa.score("sample-typed", answers, columns="answer=mine")
 

@@ -52,7 +52,8 @@ def test_vowel_and_tone_marks_tell_words_apart(word, other):
 
 def test_encoding_and_typography_are_no_mistake():
     decomposed = unicodedata.normalize("NFD", "«Crème brûlée»")
-    assert own_marks(["crème brûlée"], decomposed) == (1, 1, 1)
+    assert own_marks(["crème brûlée"], decomposed, language="fr") == (1, 1, 1)
+    assert own_marks(["crème brûlée"], decomposed.strip("«»")) == (1, 1, 1)
     assert Transcript("Une crème brûlée.").place((decomposed,)) == (Offsets(4, 17),)
 
 

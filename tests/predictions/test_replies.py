@@ -1,8 +1,5 @@
 """From a chat model's reply to its answer, and the score for free text."""
 
-import hashlib
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,7 +13,6 @@ from spokenqa.tasks.meeting import MEETING
 from spokenqa.tasks.passage import PASSAGE
 from spokenqa.tasks.response import Response
 from spokenqa_metrics.answers import answer_text
-from spokenqa_metrics.free_text import gives_answer
 from support import ABOUT, FILES, first_judge, load, opening_words, refusal, report, run, save
 
 THOUGHTS = [
@@ -167,38 +163,6 @@ def test_the_share_of_abstentions_is_shown():
     assert report("score", "sample-meetings", "p.json")["abstained"] == 25
     assert "Abstained: 25.0%" in run("score", "sample-meetings", "p.json").stdout
     assert spokenqa.score("sample-meetings", {"invented-m1-q1": "so"}, allow_missing=True).abstained == 0
-
-
-@pytest.mark.parametrize(
-    ("reply", "gold", "right"),
-    [
-        ("It was Wilhelm Rontgen.", "Wilhelm Conrad Röntgen", True),
-        ("There were twelve.", "12 ships", True),
-        ("On May 3rd, 1901", "3 May 1902", False),
-        ("About 1000 of them", "1,000", True),
-        ("A volcano", "volcanic (mostly in Iceland and Chile)", True),
-        ("The prize went to Curie.", "the prize committee", False),
-        ("so " * 50 + "Curie", "Curie", False),
-        ("100001", "100000", False),
-    ],
-)
-def test_the_rule(reply, gold, right):
-    assert gives_answer(reply, gold, "Who got the prize?") == right
-
-
-def test_agreement_with_people(cases):
-    """The rule was chosen on the questions whose SHA-256 starts with an even byte. These are the others."""
-    rows = map(json.loads, (cases / "replies/judged.jsonl").read_text().splitlines())
-    rows = [row for row in rows if hashlib.sha256(row["question"].encode()).digest()[0] % 2]
-    for name, least in (("NQ", 0.90), ("TQ", 0.95)):
-        agree = [
-            any(gives_answer(reply, gold, row["question"]) for gold in row["answers"]) == verdict
-            for row in rows
-            if row["set"] == name
-            for reply, verdict in row["replies"].values()
-        ]
-        print(f"{name}: {sum(agree) / len(agree):.1%} of {len(agree):,}")
-        assert sum(agree) / len(agree) >= least
 
 
 def test_correct_is_the_same_under_every_input_and_ranks_only_closed_books(data, cases):

@@ -1,55 +1,73 @@
 """Have a model judge free-text answers. It goes through the same runner as any system, so it resumes."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from spokenqa import benchmarks
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.own import own_benchmark
 from spokenqa.common.errors import InputError, first_few, quoted
-from spokenqa.common.files import cache_folder, fingerprint
+from spokenqa.common.files import cache_folder, fingerprint, pretty_json
+from spokenqa.conditions.item import Item
 from spokenqa.results.result import Result
-from spokenqa.results.scored import Grades
-from spokenqa.runs.answering import answer
+from spokenqa.results.scored import Grades, gold_texts
+from spokenqa.runs.job import Assignment, Job
 from spokenqa.runs.outputs import Output
+from spokenqa.runs.shards import WHOLE
+from spokenqa.systems import open_system
 from spokenqa.systems.chat.prompting import STOCK_PROMPTS
 from spokenqa.systems.request import ChatOptions, Request
+from spokenqa.systems.worker import Batches, Worker
 from spokenqa.tasks.question import Question
-from spokenqa_metrics.answers import answer_text
+from spokenqa.tasks.response import Response, failed
 from spokenqa_metrics.scorer import CORRECT
-
-_VERDICT = re.compile(r"\W*(?:(yes|correct|right|true)|no|incorrect|wrong|false)\b", re.IGNORECASE)
+from spokenqa_metrics.yes_no import yes_or_no
 
 
 def graded(result: Result, request: Request) -> Result:
-    """Abstentions, and questions with no answer, need no opinion and keep the rule's verdict."""
+    """The result with a model's verdicts. Abstentions, and questions with no answer, keep the rule's."""
     gold, answers = result.gold, result.predictions.answers if result.predictions else {}
     if CORRECT not in result.scores.values:
         raise InputError(f"{gold} has no free-text score for --grader to give.")
     cases = []
     for question, typed in zip(gold.questions, gold.typed, strict=True):
-        if (given := answers.get(question.id)) and any(question.judges):
-            accepted = dict.fromkeys(answer_text(question.context, judge) for judge in question.judges)
-            case = f"Accepted answers: {' | '.join(accepted)}\n\nReply: {answer_text(question.context, given)}"
+        if answers.get(question.id) and any(question.judges):
+            accepted = " | ".join(dict.fromkeys(gold_texts(question)))
+            case = f"Accepted answers: {accepted}\n\nReply: {result.answer_text(question)}"
             cases.append(Question(question.id, typed, case, group=question.group, judges=()))
     return replace(result, grades=Grades(request.system, _verdicts(cases, gold, request) if cases else {}))
+
+
+def _verdict(response: Response) -> bool | None:
+    return yes_or_no(response.reply or "", cut=response.cut)
+
+
+class _Grader:
+    """A system whose replies are verdicts. One that says neither yes nor no is a failure, so it is asked again."""
+
+    def __init__(self, system: Worker) -> None:
+        self.system, self.record = system, system.record
+
+    def work(self, items: Sequence[Item]) -> Batches:
+        for batch in self.system.work(items):
+            unclear = [key for key, own in batch.items() if not own.failure and _verdict(own) is None]
+            yield {**batch, **{key: failed(f"neither yes nor no, but {quoted(batch[key].reply)}") for key in unclear}}
 
 
 def _verdicts(cases: list[Question], gold: Gold, request: Request) -> dict[str, float]:
     asked = benchmarks.load(own_benchmark("verdicts", cases, gold.task))
     request = replace(request, chat=ChatOptions(prompt=str(STOCK_PROMPTS / "grader-1.txt")))
-    path = cache_folder() / "verdicts" / f"{fingerprint([request.system, asked.checksum])[:16]}.json"
-    run = answer(asked, request, Output(path, in_cache=True))
-    if run.failures:
+    grader = _Grader(open_system(request, asked))
+    name = fingerprint([grader.record.identity(), asked.checksum])[:16]
+    output = Output(cache_folder() / "verdicts" / f"{name}.json", in_cache=True)
+    with output.locked():
+        job = Job(grader, Assignment(asked, asked.condition, WHOLE), output)
+        responses = job.responses(asked.items(asked.condition, asked.by_id), rebuild=lambda record: None)
+        verdicts = {key: 100.0 * bool(_verdict(own)) for key, own in responses.items() if not own.failure}
+        job.save(pretty_json(verdicts), responses, views={}, answered=len(verdicts))
+    if failures := {key: own.failure for key, own in responses.items() if own.failure}:
         raise InputError(
-            f"{request.system} gave no verdict on {first_few(run.failures)} ({next(iter(run.failures.values()))}). "
-            "The other verdicts are kept for when you repeat the command."
-        )
-    said = {key: answer_text(asked.by_id[key].context, found) for key, found in run.predictions.answers.items()}
-    verdicts = {key: 100.0 * bool(match[1]) for key, text in said.items() if (match := _VERDICT.match(text))}
-    if unclear := [key for key in said if key not in verdicts]:
-        raise InputError(
-            f"{request.system} answered neither yes nor no on {first_few(unclear)}, but {quoted(said[unclear[0]])}. "
-            "Choose a grader that follows instructions."
+            f"{request.system} gave no verdict on {first_few(failures)} ({next(iter(failures.values()))}). "
+            "Repeat the command to ask for only those, or choose another grader."
         )
     return verdicts

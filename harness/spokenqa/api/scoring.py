@@ -102,9 +102,12 @@ def human(
     return Result(gold, None, gold.task.scoring.protocol(protocol))
 
 
-def compare(results: Mapping[str, Result | Sequence[Result]]) -> Comparison:
-    """Paired differences and rank ranges for named results on the same questions. A list is one system's seeds."""
-    return Comparison(results)
+def compare(results: Mapping[str, Result | Sequence[Result]], *, metric: str | None = None) -> Comparison:
+    """Paired differences and rank ranges for named results on the same questions. A list is one system's seeds.
+
+    `metric` is the one that ranks, such as "correct". By default it is the benchmark's own.
+    """
+    return Comparison(results, metric)
 
 
 def score_each(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spokenqa.benchmarks.hub import HubData
 from spokenqa.common.errors import InputError, unknown
@@ -12,6 +12,7 @@ from spokenqa.conditions.step import Step
 from spokenqa.tasks.question import Question
 from spokenqa.tasks.task import Task
 from spokenqa_leaderboard.dataset import Dataset
+from spokenqa_metrics.scorer import Scorer
 
 OWN_PREFIX = "own-"
 
@@ -36,6 +37,8 @@ class Benchmark:
     """What is done to every question, unless a system says otherwise."""
     language: str | None = "en"
     """The code of its questions' language, or None if nobody has said."""
+    official_arithmetic: bool = True
+    """Whether it is scored exactly as its paper's script scores, whatever that does to other scripts than Latin."""
     splits: Sequence[str] = ("dev",)
     """The evaluation splits, with the headline one last."""
     split_aliases: Mapping[str, str] = field(default_factory=dict)
@@ -66,6 +69,12 @@ class Benchmark:
     def can_be_edited(self) -> bool:
         """Whether its questions are a user's, and so may differ from those that a stored run was asked."""
         return self.is_bare_file or self.card is not None
+
+    def scorer(self, protocol: str) -> type[Scorer[Any]]:
+        scoring = self.task.scoring
+        if self.official_arithmetic or scoring.for_own_data is None:
+            return scoring.protocols[protocol]
+        return scoring.for_own_data(self.language)[protocol]
 
     def split(self, name: str) -> str:
         name = {"validation": "dev", **self.split_aliases}.get(name.lower(), name.lower())

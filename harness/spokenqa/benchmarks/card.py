@@ -106,7 +106,7 @@ def _benchmarks(path: Path, text: str, pinned: bool) -> list[Benchmark]:
         secondary=card.secondary,
     )
     reader = _Reader(path, card, task, conditions, pinned)
-    typed = conditions.get("typed")
+    typed, is_shipped = conditions.get("typed"), path.parent == SHIPPED.resolve()
     found = []
     for key, condition in conditions.items():
         steps = steps_in(card.conditions.get(key, {}))
@@ -122,6 +122,7 @@ def _benchmarks(path: Path, text: str, pinned: bool) -> list[Benchmark]:
             source=_source(key, card, task),
             heard=heard,
             language=card.language,
+            official_arithmetic=is_shipped,
             steps=steps,
             splits=splits,
             split_aliases={name: splits[0] for name in ("dev", "test") if name not in splits and len(splits) == 1},
@@ -130,7 +131,7 @@ def _benchmarks(path: Path, text: str, pinned: bool) -> list[Benchmark]:
             family=card.questions_from,
             at_hand=reader.at_hand,
             audio=path.parent / condition.audio if condition.audio else None,
-            card=None if path.parent == SHIPPED.resolve() else path,
+            card=None if is_shipped else path,
         )
         found.append(benchmark)
     return found

@@ -25,5 +25,6 @@ def own_benchmark(title: str, questions: list[Question], task: Task) -> Benchmar
         read=lambda split, representation: file,
         source=Source(name="own", spoken="question" if task.questions.can_be_spoken else None),
         language=None,
+        official_arithmetic=False,
         split_aliases={"test": "dev"},
     )

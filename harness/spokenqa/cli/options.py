@@ -88,6 +88,10 @@ endpoint = together(
     click.option("--endpoint", metavar="URL", help="An OpenAI-compatible server."),
     click.option("--api-key-env", metavar="NAME", help="The variable with its key.  [default: only OpenAI gets one]"),
 )
+grader = together(
+    click.option("--grader", metavar="MODEL", help="A model that gives the verdicts of Correct, in place of the rule."),
+    endpoint,
+)
 requests = together(
     endpoint,
     click.option("--extra-body", metavar="JSON", callback=_json_object, help="More fields for each request."),

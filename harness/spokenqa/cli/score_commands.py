@@ -28,8 +28,7 @@ from spokenqa.common.errors import InputError
 @options.columns
 @options.thresholds
 @click.option("--null-threshold", type=float, help="Abstain where the no-answer score is above this.")
-@click.option("--grader", metavar="MODEL", help="A model that gives the verdicts of Correct, in place of the rule.")
-@options.endpoint
+@options.grader
 @click.option("--slices", is_flag=True, help="Also show the score on each slice.")
 @options.as_json
 @click.option("--csv", type=options.FILE, help="Write each question's scores to this file.")
@@ -85,6 +84,15 @@ def score(
 @options.together(options.split, options.protocol, options.representation, options.ids, options.allow_missing)
 @options.together(options.what_was_given, options.replies, options.similarity, options.submissions, options.as_json)
 @options.columns
+@click.option("--metric", help="What ranks: f1, exact or correct.  [default: f1, or without a passage correct]")
+@options.grader
+@click.option(
+    "--fail-if-worse",
+    "margin",
+    type=float,
+    metavar="MARGIN",
+    help="Exit with status 1 unless B is shown to be less than MARGIN points worse than A.",
+)
 @click.option("--format", "style", type=click.Choice(["markdown", "latex", "csv"]), help="Print tables to paste.")
 @click.option("--details", is_flag=True, help="With --format latex: also the pairs and the slices.")
 @click.option("--plot", type=options.FILE, help="Draw the comparison as PDF, SVG or PNG.")
@@ -97,6 +105,8 @@ def compare(
     details: bool,
     plot: Path | None,
     errors: bool,
+    metric: str | None,
+    margin: float | None,
     **arguments: Any,
 ) -> None:
     """Test which differences between systems are real.
@@ -108,16 +118,20 @@ def compare(
     from spokenqa.results.comparison_report import comparison_markdown
     from spokenqa_metrics.formatting import frame_to_csv
 
-    comparison = spokenqa.compare(score_each(benchmark, systems, **arguments))
+    comparison = spokenqa.compare(score_each(benchmark, systems, **arguments), metric=metric)
+    gate = None if margin is None else comparison.gate(margin)
     if errors and style:
         raise InputError("--errors prints as text or with --json. Leave out --format.")
     costs = comparison.error_costs() if errors else {}
     if plot:
         comparison.plot(plot)
     if as_json:
-        options.print_json(
-            comparison.to_dict() | ({"errors": {name: cost.to_dict() for name, cost in costs.items()}} if costs else {})
-        )
+        figures = comparison.to_dict()
+        if costs:
+            figures["errors"] = {name: cost.to_dict() for name, cost in costs.items()}
+        if gate:
+            figures["gate"] = gate.to_dict()
+        options.print_json(figures)
     elif style == "csv":
         click.echo(frame_to_csv(comparison.to_pandas()), nl=False)
     elif style == "latex":
@@ -126,6 +140,12 @@ def compare(
         click.echo(comparison_markdown(comparison), nl=False)
     else:
         options.print_report([*comparison.report(), *(part for cost in costs.values() for part in cost.report())])
+    if gate and (as_json or style):
+        note(str(gate))
+    elif gate:
+        options.print_report(gate.report())
+    if gate and not gate.passed:
+        raise SystemExit(1)
 
 
 @click.command()

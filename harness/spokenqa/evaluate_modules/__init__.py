@@ -1,6 +1,7 @@
 """Local modules for `evaluate.load`, and the scoring that they share."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from spokenqa.benchmarks.own import own_benchmark
@@ -30,7 +31,8 @@ def score_rows(predictions: Rows, references: Rows, protocol: str | None) -> dic
     questions = [_question(row) for row in references]
     check_ids(questions, "the references")
     task = MEETING if "judges" in references[0] else PASSAGE
-    result = score_predictions(read_predictions(predictions, own_benchmark("references", questions, task)), protocol)
+    benchmark = replace(own_benchmark("references", questions, task), official_arithmetic=True)
+    result = score_predictions(read_predictions(predictions, benchmark), protocol)
     figures = {
         key: value for key, value in result.scores.squad_keys().items() if "correct" not in key
     }  # It needs questions.

@@ -116,6 +116,16 @@ class Predictions:
         aligned = {key: align(self.gold.by_id[key].context, answer) for key, answer in self.answers.items()}
         return replace(self, answers=aligned, aligned=True)
 
+    def on_questions(self, gold: Gold) -> "Predictions":
+        """These predictions for a subset of their questions."""
+        return replace(
+            self,
+            gold=gold,
+            answers={key: answer for key, answer in self.answers.items() if key in gold.by_id},
+            responses={key: response for key, response in self.responses.items() if key in gold.by_id},
+            candidates={key: candidate for key, candidate in self.candidates.items() if key in gold.by_id},
+        )
+
     def stored_for(self, target: Gold) -> "Predictions":
         """These predictions as an entry stores them, for the same questions in the target's representation."""
         answers = {

@@ -7,6 +7,7 @@ from spokenqa.common.files import PathLike
 from spokenqa.conditions.source import TYPED
 from spokenqa.results.comparison_report import comparison_report, latex_details
 from spokenqa.results.error_report import ErrorCosts
+from spokenqa.results.gate import Gate
 from spokenqa.results.paired import PairedSystems
 from spokenqa.results.paper_table import paper_table
 from spokenqa.results.report import Report, Reported
@@ -23,6 +24,10 @@ class Comparison(PairedSystems, Reported):
         if details:
             return paper_table(self) + latex_details(self)
         return paper_table(self)
+
+    def gate(self, margin: float) -> Gate:
+        """Whether the second of two systems is shown to be less than `margin` points worse than the first."""
+        return Gate(self, margin)
 
     def plot(self, path: PathLike) -> None:
         """Draw the paper's table as PDF, SVG or PNG."""

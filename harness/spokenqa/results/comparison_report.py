@@ -2,13 +2,23 @@
 
 from collections.abc import Callable
 
+from spokenqa.common.errors import printable
 from spokenqa.results.paired import PairedSystems
 from spokenqa.results.report import Grid, Report, score_cells, score_columns, withheld_notes
+from spokenqa.results.score_report import QUEUEING_NOTE
 from spokenqa_metrics.differences import Difference
 from spokenqa_metrics.formatting import code, figure, p_value, to_latex, to_markdown, with_interval
+from spokenqa_metrics.scorer import CORRECT, F1
 
 _SLICES = 5
 _MAX_PAIRS_SLICED = 6
+_EFFORT_COLUMNS = {
+    "seconds_median": ("Seconds, median", ".2f"),
+    "seconds_p95": ("95th percentile", ".2f"),
+    "concurrency": ("Requests at once", "d"),
+    "prompt_tokens": ("Tokens read", ","),
+    "completion_tokens": ("Tokens written", ","),
+}
 
 
 def signed_gap(difference: Difference) -> str:
@@ -45,6 +55,7 @@ def _tables(comparison: PairedSystems, text: Callable[[str], str]) -> list[Grid]
         ),
         Grid(["A", "B", main, "p", "p (Holm)", *others], pairs, text_columns=2),
     ]
+    tables += _effort_table(comparison, text)
     for pair in comparison.pairs[:_MAX_PAIRS_SLICED]:
         parts = {name: pair.slices[name] for name in ("HasAns", "NoAns") if name in pair.slices}
         rows = [
@@ -56,6 +67,47 @@ def _tables(comparison: PairedSystems, text: Callable[[str], str]) -> list[Grid]
     return tables
 
 
+def _effort_table(comparison: PairedSystems, text: Callable[[str], str]) -> list[Grid]:
+    """Each system's latency and tokens, if any has them."""
+    efforts = {name: result.effort() for name, result in comparison.results.items()}
+    shown = {key: column for key, column in _EFFORT_COLUMNS.items() if any(key in own for own in efforts.values())}
+    if not shown:
+        return []
+    rows = [
+        [text(name), *(format(own[key], style) if key in own else "–" for key, (_, style) in shown.items())]
+        for name, own in efforts.items()
+    ]
+    return [Grid(["System", *(heading for heading, _ in shown.values())], rows)]
+
+
+def _other_order(comparison: PairedSystems, text: Callable[[str], str]) -> list[str]:
+    """A note for when F1 and Correct would put the systems in different orders."""
+    if not {F1, CORRECT} <= set(comparison.metrics) or comparison.main not in (F1, CORRECT):
+        return []
+    (other,) = {F1, CORRECT} - {comparison.main}
+    order = comparison.order_by(other)
+    if order == comparison.order_by(comparison.main):
+        return []
+    names = ", ".join(map(text, order))
+    return [
+        f"{other.label} orders them differently: {names}. To rank by it, pass --metric {other.key}.",
+        "F1 favours short answers, and Correct can reward a reply that copies the passage.",
+    ]
+
+
+def _caveats(comparison: PairedSystems, text: Callable[[str], str]) -> list[str]:
+    lines = _other_order(comparison, text)
+    for name, result in comparison.results.items():
+        if result.record:
+            lines += [text(f"{name}: {printable(caveat, 500)}") for caveat in result.record.caveats()]
+    if any(result.latency and result.latency.concurrency > 1 for result in comparison.results.values()):
+        lines.append(QUEUEING_NOTE)
+    for name, result in comparison.results.items():
+        if result.grades:
+            lines.append(f"The grader and the rule disagree on {len(result.disagreements):,} answers of {text(name)}.")
+    return lines
+
+
 def _has_seeds(comparison: PairedSystems) -> bool:
     return any(scores.seeds for scores in comparison.scores.values())
 
@@ -65,7 +117,7 @@ def signatures(comparison: PairedSystems) -> list[str]:
 
 
 def comparison_report(comparison: PairedSystems) -> Report:
-    return [*_tables(comparison, str), "", *_notes(comparison), *signatures(comparison)]
+    return [*_tables(comparison, str), "", *_caveats(comparison, str), *_notes(comparison), *signatures(comparison)]
 
 
 def _notes(comparison: PairedSystems) -> list[str]:
@@ -98,4 +150,4 @@ def latex_details(comparison: PairedSystems) -> str:
 def comparison_markdown(comparison: PairedSystems) -> str:
     tables = [to_markdown(table.header, table.rows) for table in _tables(comparison, code)]
     signed = [code(signature) + "\n" for signature in signatures(comparison)]
-    return "\n".join([*tables, " ".join(_notes(comparison)) + "\n", *signed])
+    return "\n".join([*tables, " ".join([*_caveats(comparison, code), *_notes(comparison)]) + "\n", *signed])

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from spokenqa.common.errors import InputError
+from spokenqa.common.errors import InputError, unknown
 from spokenqa.results import per_gold
 from spokenqa.results.scored import Scored
 from spokenqa_metrics.differences import Difference, Ranking, paired_difference
-from spokenqa_metrics.scorer import Metric
+from spokenqa_metrics.scorer import CORRECT, Metric
 from spokenqa_metrics.scores import Scores
 from spokenqa_metrics.uncertainty import Mask
 
@@ -58,7 +58,7 @@ class Pair:
 class PairedSystems:
     """The figures of a comparison. Each system is one result, or a list with one for each of its seeds."""
 
-    def __init__(self, results: Mapping[str, Scored | Sequence[Scored]]) -> None:
+    def __init__(self, results: Mapping[str, Scored | Sequence[Scored]], metric: str | None = None) -> None:
         self.seeds = _comparable(
             {name: [one] if isinstance(one, Scored) else list(one) for name, one in results.items()}
         )
@@ -67,13 +67,23 @@ class PairedSystems:
         # A metric that ranks only closed-book systems gives way as soon as one had the context.
         systems = [result for result in self.results.values() if result.predictions] or list(self.results.values())
         leading = min(systems, key=lambda result: result.condition.closed_book).scores
-        self.groups, self.metrics, self.main = leading.groups, leading.main_first, leading.main
+        self.groups, self.main = leading.groups, leading.main
+        if metric is None and any(result.grades for result in systems):
+            metric = CORRECT.key
+        if metric is not None:
+            self.main = _named_metric(metric, list(leading.values))
+        self.metrics = list(dict.fromkeys([self.main, *leading.main_first]))
         ranking = self.ranking(list(results), self.main)
         self.ranks = dict(zip(results, ranking.ranks, strict=True))
         self.pairs = [
             self._pair(a, b, p_holm=float(ranking.p_holm[i, j]))
             for (i, a), (j, b) in combinations(enumerate(results), 2)
         ]
+
+    def order_by(self, metric: Metric) -> list[str]:
+        """The systems' names, from the highest score to the lowest. Equal scores keep the order of the ranks."""
+        ranked = sorted(self.ranks, key=lambda name: self.ranks[name].place)
+        return sorted(ranked, key=lambda name: -round(float(np.nanmean(self.scores[name].values[metric])), 9))
 
     def difference(self, a: str, b: str, metric: Metric, mask: Mask | None = None) -> Difference:
         return paired_difference(self.scores[a].by_seed(metric), self.scores[b].by_seed(metric), self.groups, mask)
@@ -103,11 +113,12 @@ class PairedSystems:
                 **scores.squad_keys(),
                 **({"seeds": len(scores.seeds)} if scores.seeds else {}),
                 **{f"{metric.key}_sd": scores.deviation(metric) for metric in scores.values if scores.seeds},
+                **self.results[name].effort(),
                 "signature": self.results[name].signature,
             }
             for name, scores in self.scores.items()
         ]
-        return {"systems": systems, "pairs": [pair.to_dict() for pair in self.pairs]}
+        return {"metric": self.main.key, "systems": systems, "pairs": [pair.to_dict() for pair in self.pairs]}
 
     def to_pandas(self) -> "pd.DataFrame":
         """Each pair's difference by the metric that ranks, on all questions and on each slice."""
@@ -149,8 +160,10 @@ def _comparable(systems: dict[str, list[Scored]]) -> dict[str, list[Scored]]:
                 f"{name} and {first_name} were scored against different gold texts or answers {signatures}. "
                 f"Score both against one. {first.gold.benchmark.dataset.caveat}".strip()
             )
-        if result.grades:
-            raise InputError(f"{name} holds a grader's verdicts, which never rank. Score it without one.")
+        if _grader(result) != _grader(first):
+            raise InputError(
+                f"{name} and {first_name} were not judged by the same grader. Give all of them one, or none."
+            )
         if result.condition != systems[name][0].condition:
             raise InputError(f"The seeds of {name} had different inputs. Give each input as a system of its own.")
     for name, seeds in systems.items():
@@ -166,7 +179,22 @@ def _comparable(systems: dict[str, list[Scored]]) -> dict[str, list[Scored]]:
     if not people[0].total:
         raise InputError(f"No question of {first.gold} has two judges, so there is no human score.")
     fair = first.gold.task.scoring.beside_people(first.protocol)
+    # Every figure is on the questions that have a human score, so that the scores and their differences add up.
+    judged = [key for key, score in zip(first.gold.by_id, people[0].scores.ranking, strict=True) if not np.isnan(score)]
+    if len(judged) < len(first.gold.questions):
+        systems = {name: [seed.on_questions(judged) for seed in seeds] for name, seeds in systems.items()}
     return {name: [seed.under(fair) for seed in seeds] for name, seeds in systems.items()}
+
+
+def _grader(result: Scored) -> str | None:
+    return result.grades.grader if result.grades else None
+
+
+def _named_metric(name: str, metrics: Sequence[Metric]) -> Metric:
+    for metric in metrics:
+        if name.lower() in (metric.key, metric.label.lower()):
+            return metric
+    raise unknown("metric", name, [metric.key for metric in metrics])
 
 
 def _is_a_copy(one: Scored, other: Scored) -> bool:

@@ -37,7 +37,7 @@ def groups(gold: Gold) -> Groups:
 def answer_key(gold: Gold, protocol: str, /) -> AnswerKey:
     contexts, judges = [q.context for q in gold.questions], [q.judges for q in gold.questions]
     return AnswerKey(
-        gold.task.scoring.protocols[protocol],
+        gold.benchmark.scorer(protocol),
         questions=gold.typed,
         contexts=contexts,
         judges=judges,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from spokenqa.common.errors import printable
 from spokenqa_metrics.formatting import with_interval
 from spokenqa_metrics.scorer import Metric
 from spokenqa_metrics.scores import Summary
@@ -49,6 +50,14 @@ def score_columns(metrics: Iterable[Metric]) -> list[str]:
 
 def score_cells(summary: Summary) -> list[str]:
     return [f"{summary.total:,}", *(with_interval(*estimate) for estimate in summary.estimates.values())]
+
+
+def shortened(text: str, most: int = 50) -> str:
+    """A user's text on one line of a table, with control characters escaped."""
+    line = " ".join(text.split())
+    if len(line) > most:
+        line = line[: most - 1] + "…"
+    return printable(line)
 
 
 def withheld_notes(figures: str, reasons: Iterable[str | None]) -> list[str]:

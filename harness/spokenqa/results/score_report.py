@@ -2,9 +2,16 @@
 
 import textwrap
 
-from spokenqa.results.report import Grid, Headline, Report, score_cells, score_columns, withheld_notes
+from spokenqa.common.errors import printable
+from spokenqa.results.report import Grid, Headline, Report, score_cells, score_columns, shortened, withheld_notes
 from spokenqa.results.scored import Scored
 from spokenqa_metrics.formatting import with_interval
+
+QUEUEING_NOTE = (
+    "Any wait in the server's own queue is part of those times. To time replies alone, run with --concurrency 1."
+)
+
+_DISAGREEMENTS_SHOWN = 10
 
 
 def score_report(result: Scored, slices: bool) -> Report:
@@ -40,12 +47,47 @@ def score_report(result: Scored, slices: bool) -> Report:
     if gold.has_unanswerable and result.best:
         best = (f"{metric.label} {score:.1f} at {threshold}" for metric, (score, threshold) in result.best.items())
         report.append(f"At the best thresholds, which are tuned on this split: {', '.join(best)}.")
+    report += _effort(result)
     if result.grades:
-        report.append(f"The system's Correct holds the verdicts of {result.grades.grader}, and never ranks.")
+        report += _disagreements(result, result.grades.grader)
     if result.unplaced:
         report.append("Unplaced answers quote text that is not in the transcript, and count as wrong.")
         report.append("Send an answer's parts as a list, or move loose quotes onto the text with --align.")
     return [*report, *textwrap.wrap(gold.benchmark.dataset.caveat, 110), result.signature]
+
+
+def _effort(result: Scored) -> list[str]:
+    lines = []
+    if latency := result.latency:
+        seconds = f"{latency.seconds_median:.2f} s (median) and {latency.seconds_p95:.2f} s (95th percentile)"
+        if latency.concurrency == 1:
+            lines.append(f"Replies took {seconds}, one at a time.")
+        else:
+            lines += [f"Replies took {seconds}, with about {latency.concurrency} requests at once.", QUEUEING_NOTE]
+    if result.record and (usage := result.record.usage) and usage.prompt_tokens:
+        lines.append(f"Tokens: {usage.prompt_tokens:,} read and {usage.completion_tokens:,} written.")
+    if result.record:
+        lines += [printable(caveat, 500) for caveat in result.record.caveats()]
+    return lines
+
+
+def _disagreements(result: Scored, grader: str) -> Report:
+    differing = result.disagreements
+    report: Report = [f"Correct holds the verdicts of {grader}. It and the rule disagree on {len(differing):,}."]
+    if not differing:
+        return report
+    rows = [
+        [
+            *map(shortened, [case["id"], " | ".join(case["answers"]), case["prediction"]]),
+            "right" if case["grader"] else "wrong",
+            shortened(case["reason"]),
+        ]
+        for case in differing[:_DISAGREEMENTS_SHOWN]
+    ]
+    report += [Grid(["Question", "Gold", "Answer", "Grader", "The rule's reason"], rows, text_columns=5), ""]
+    if len(differing) > len(rows):
+        report.append("--csv and --json have them all.")
+    return report
 
 
 def _title(result: Scored) -> str:

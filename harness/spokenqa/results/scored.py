@@ -1,16 +1,19 @@
 """One system's per-question scores, and everything that reports are made of."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+import msgspec
 import numpy as np
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.conditions.condition import Condition
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.results import per_gold
+from spokenqa.tasks.latency import Latency, latency_of
+from spokenqa.tasks.question import Question
 from spokenqa_metrics import METRIC_VERSION
 from spokenqa_metrics.answers import answer_text
 from spokenqa_metrics.scorer import CORRECT, Metric
@@ -22,6 +25,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from spokenqa.systems.record import RunRecord
+
+
+def gold_texts(question: Question) -> list[str]:
+    return [answer_text(question.context, judge) for judge in question.judges]
 
 
 class Grades(NamedTuple):
@@ -128,6 +135,58 @@ class Scored:
         return self.predictions.condition if self.predictions else self.gold.condition
 
     @cached_property
+    def reasons(self) -> list[str] | None:
+        """Why the rule finds each answer correct or not. None where there is no such rule."""
+        if self.predictions is None or CORRECT not in self.scores.values:
+            return None
+        scorers, answers = per_gold.answer_key(self.gold, self.protocol).scorers, self.predictions.answers
+        reasons = []
+        for scorer, key in zip(scorers, self.gold.by_id, strict=True):
+            if key in answers:
+                reasons.append(scorer.reason(scorer.form(answers[key])))
+            else:
+                reasons.append("has no prediction")
+        return reasons
+
+    @cached_property
+    def disagreements(self) -> list[dict[str, Any]]:
+        """The questions on which the grader's verdict is not the rule's."""
+        if not (self.grades and self.reasons):
+            return []
+        by_rule = replace(self, grades=None).scores.values[CORRECT]
+        return [
+            {
+                "id": question.id,
+                "prediction": self.answer_text(question),
+                "answers": gold_texts(question),
+                "grader": bool(self.grades.verdicts[question.id]),
+                "reason": reason,
+            }
+            for question, rule, reason in zip(self.gold.questions, by_rule, self.reasons, strict=True)
+            if bool(self.grades.verdicts.get(question.id, rule)) != bool(rule)
+        ]
+
+    def answer_text(self, question: Question) -> str:
+        answers = self.predictions.answers if self.predictions else {}
+        return answer_text(question.context, answers.get(question.id, ()))
+
+    @cached_property
+    def latency(self) -> Latency | None:
+        """How long the replies to these questions took. An entry has it from its run record, for the whole run."""
+        if self.predictions and (timed := latency_of(self.predictions.responses.values())):
+            return timed
+        return self.record.latency if self.record else None
+
+    def on_questions(self, ids: Collection[str]) -> Self:
+        """The same system's result on some of its questions."""
+        gold, predictions, cosines = self.gold.subset(ids), self.predictions, self.cosines
+        if predictions:
+            predictions = predictions.on_questions(gold)
+        if cosines:
+            cosines = [cosine for key, cosine in zip(self.gold.by_id, cosines, strict=True) if key in gold.by_id]
+        return replace(self, gold=gold, predictions=predictions, cosines=cosines)
+
+    @cached_property
     def replies(self) -> dict[str, str]:
         """The replies as they came, by question id, where the answers were taken from replies."""
         responses = self.predictions.responses if self.predictions else {}
@@ -179,6 +238,7 @@ class Scored:
             "repr": gold.representation,
             "data": gold.checksum[:8],
             "protocol": self.protocol,
+            "language": gold.benchmark.can_be_edited and gold.benchmark.language,
             "metric": METRIC_VERSION,
             "subset": gold.subset_tag,
             "replies": self.predictions and self.predictions.replies and "yes",
@@ -188,6 +248,17 @@ class Scored:
             "missing": self.missing,
         }
         return "|".join([gold.benchmark.name, *(f"{key}:{value}" for key, value in fields.items() if value)])
+
+    def effort(self) -> dict[str, Any]:
+        """The run's latency and tokens, where they are known, under the keys that `--json` gives them."""
+        figures: dict[str, Any] = {}
+        if self.latency:
+            figures |= msgspec.structs.asdict(self.latency)
+        if self.record and (usage := self.record.usage) and usage.prompt_tokens:
+            figures |= {"prompt_tokens": usage.prompt_tokens, "completion_tokens": usage.completion_tokens}
+        if self.record and self.record.served:
+            figures["served"] = self.record.served
+        return figures
 
     def to_dict(self) -> dict[str, Any]:
         """What `score --json` prints."""
@@ -204,6 +275,8 @@ class Scored:
             "missing": self.missing,
             "unplaced": self.unplaced,
             "ignored": self.ignored,
+            **self.effort(),
+            **({"disagreements": self.disagreements} if self.grades else {}),
             "protocol": self.protocol,
             **{other.protocol: {**other.scores.squad_keys(), "signature": other.signature} for other in others},
             "slices": {
@@ -226,17 +299,24 @@ class Scored:
                 **{metric.key: values for metric, values in self.scores.values.items()},
                 "missing": [self.predictions is not None and q.id not in answers for q in questions],
                 "unplaced": self.under(None).scores.unplaced,
-                "prediction": [answer_text(q.context, answers.get(q.id, ())) for q in questions],
+                "prediction": list(map(self.answer_text, questions)),
             }
         )
         frame["question"] = self.gold.typed
-        frame["answers"] = [[answer_text(q.context, judge) for judge in q.judges] for q in questions]
+        frame["answers"] = list(map(gold_texts, questions))
         if transcripts := self.heard or (self.condition.source.is_released_transcript and self.gold.released):
             frame["transcript"] = transcripts
         if self.word_errors:
             frame["wer"] = self.word_errors.rates
         if self.replies:
             frame["reply"] = [self.replies.get(q.id) for q in questions]
+        if self.reasons:
+            frame["reason"] = self.reasons
+        if self.grades:
+            frame["correct_by_rule"] = replace(self, grades=None).scores.values[CORRECT]
+        responses = self.predictions.responses if self.predictions else {}
+        if any(response.seconds is not None for response in responses.values()):
+            frame["seconds"] = [responses[q.id].seconds if q.id in responses else None for q in questions]
         taken = set(frame.columns)
         for name, values in self.masks.items():
             for value, mask in values.items():

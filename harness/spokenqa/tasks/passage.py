@@ -1,12 +1,13 @@
 """Questions about a passage, as in SQuAD. An answer is one span, scored as a bag of words."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from spokenqa.tasks.question import Question, gold_span, passage_of
 from spokenqa.tasks.task import AnswerForm, Scoring, StockPrompts, Task, label_slices
 from spokenqa_metrics.scorer import CORRECT
 from spokenqa_metrics.scores import Slices
-from spokenqa_metrics.squad import Squad, SquadLeaveOneOut
+from spokenqa_metrics.squad import Squad, SquadLeaveOneOut, protocols_for
 from spokenqa_metrics.transcription import question_types
 
 
@@ -25,6 +26,7 @@ PASSAGE = Task(
     groups="passages",
     scoring=Scoring(
         protocols={"squad": Squad, "n-1": SquadLeaveOneOut},
+        for_own_data=partial(protocols_for, published=False),
         aliases={"corrected": "squad", "paper": "squad"},  # The HeySQuAD paper uses SQuAD's metric unchanged.
         slices=_slices,
         human_title="Human (typed, n-1)",

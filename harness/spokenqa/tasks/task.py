@@ -55,6 +55,8 @@ class Scoring:
 
     protocols: Mapping[str, type[Scorer[Any]]]
     """The scorers by name, with the default first. Each names its own metrics."""
+    for_own_data: Callable[[str | None], Mapping[str, type[Scorer[Any]]]] | None = None
+    """Gives the same protocols for a user's questions in a language, where the official arithmetic would not do."""
     aliases: Mapping[str, str] = field(default_factory=dict)
     reported: Sequence[str] = ()
     """The protocols that reports and the site show beside the chosen one."""

@@ -158,7 +158,7 @@ def test_a_model_that_hears_gets_the_clip_and_never_the_text():
     assert {(q["question"], q["context"], q["audio"][:4]) for q in seen} == {("", "", b"RIFF")}
 
 
-def test_a_grader_gives_the_verdicts_resumes_and_never_ranks(monkeypatch):
+def test_a_grader_gives_the_verdicts_and_resumes(monkeypatch):
     monkeypatch.setenv("SPOKENQA_CACHE", "cache")
     save("p.json", {"f1": "at first light", "f2": "figs", "f3": ""})
     asked = []
@@ -180,8 +180,8 @@ def test_a_grader_gives_the_verdicts_resumes_and_never_ranks(monkeypatch):
     assert list(graded.to_pandas().correct) == [100, 0, 0]
     assert list(spokenqa.score(FILES / "gold.json", "p.json").to_pandas().correct) == [0, 100, 0]
     assert found["signature"].endswith("|grader:judge-9")
-    with pytest.raises(spokenqa.InputError, match="never rank"):
-        spokenqa.compare({"a": graded, "b": graded})
+    with pytest.raises(spokenqa.InputError, match="not judged by the same grader"):
+        spokenqa.compare({"a": graded, "b": spokenqa.score(FILES / "gold.json", "p.json")})
     with serve(lambda *_: completion("Perhaps")) as url:
         assert "neither yes nor no" in refusal(*command[:-1], url)
 

@@ -12,11 +12,13 @@ FIRST_LIMIT = 4
 MOST = 256
 
 _CLIMB, _STEP = 2.0, 1.5
-"""The limit grows by the first until that has once been too much. From then on it moves by the second."""
+"""The limit moves by the first factor while it is far off, and by the second once a trial has failed."""
 _WORTHWHILE = 0.3
 """The share of its ideal gain in throughput that a higher limit must bring."""
 _HARMLESS = 0.93
 """The share of the throughput that a lower limit must keep."""
+_QUEUEING = 2.0
+"""When replies take so many times as long as they have done, a lower limit is tried at once."""
 _ROUNDS_BETWEEN_TRIALS = 4
 _FEWEST_TIMINGS = 4
 
@@ -38,6 +40,7 @@ class Pace:
         self._factor, self._rising, self._rest = _CLIMB, True, 0
         self._before_trial: tuple[int, float] | None = None
         """The limit and the throughput to go back to, while another limit is being tried."""
+        self._usual_seconds = math.inf
         self._round = self._new_round()
 
     def _new_round(self) -> Round:
@@ -75,15 +78,21 @@ class Pace:
 
     def _decide(self, seconds: float) -> None:
         throughput = self.limit / seconds
+        self._usual_seconds = min(self._usual_seconds, seconds)
         if self._before_trial and not self._is_better(throughput, *self._before_trial):
-            self.limit, self._before_trial = self._before_trial[0], None
+            self.limit, old_throughput = self._before_trial
+            if not self._rising:  # The longer replies were no queue: a GPU's larger batches take longer.
+                self._usual_seconds = self.limit / old_throughput
+            self._before_trial = None
             self._factor, self._rising, self._rest = _STEP, not self._rising, _ROUNDS_BETWEEN_TRIALS
             return
+        if not self._before_trial and seconds > _QUEUEING * self._usual_seconds:
+            self._factor, self._rising, self._rest = _CLIMB, False, 0
         self._before_trial = None
         if self._rest:
             self._rest -= 1
             return
-        trial = max(1, int(self.limit / _STEP))
+        trial = max(1, int(self.limit / self._factor))
         if self._rising:
             trial = min(MOST, math.ceil(self.limit * self._factor))
         could_time_out = self._rising and seconds * trial / self.limit > self._timeout / 3
