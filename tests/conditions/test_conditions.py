@@ -151,3 +151,14 @@ def test_digests_are_equal_only_for_equal_items(one, other):
 def test_a_digest_never_changes():
     """Users' files hold digests, and a change would refuse them all."""
     assert Item("q", "Où?", "Here.").digest == "b42071158c11495b"
+
+
+def test_a_cards_closed_book_holds_on_transcripts_too():
+    from spokenqa.api.conditions import condition_of_transcripts
+    from spokenqa.benchmarks import load as load_benchmark
+    from spokenqa.systems.record import RunRecord
+
+    faq(blind={"closed_book": True, "noise": 5})
+    recogniser = RunRecord(format=1, system="asr", kind="speech", steps={"noise": 5})
+    condition = condition_of_transcripts(load_benchmark("faq-blind"), (), recogniser)
+    assert condition.options() == {"noise": 5, "closed_book": True}

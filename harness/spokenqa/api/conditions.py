@@ -8,7 +8,7 @@ from spokenqa.common.errors import InputError
 from spokenqa.common.files import PathLike
 from spokenqa.conditions.condition import Condition
 from spokenqa.conditions.step import Stage, Step
-from spokenqa.conditions.steps import steps_in
+from spokenqa.conditions.steps import stored_steps
 from spokenqa.systems.record import RunRecord
 
 
@@ -31,4 +31,6 @@ def condition_of_transcripts(gold: Gold, steps: Sequence[Step], recogniser: RunR
         raise InputError("--questions holds transcripts, whose sound cannot change. Give such options to transcribe.")
     if recogniser is None:
         return gold.condition_of(gold.audio_source(clips=None), *gold.benchmark.steps, *steps)
-    return gold.condition_of(gold.audio_source(recogniser.audio), *steps_in(recogniser.step_options()), *steps)
+    after_hearing = [step for step in gold.benchmark.steps if step.stage > Stage.RECOGNISER]
+    heard_under = stored_steps(recogniser.step_options())
+    return gold.condition_of(gold.audio_source(recogniser.audio), *heard_under, *after_hearing, *steps)

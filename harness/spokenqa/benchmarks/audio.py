@@ -1,4 +1,4 @@
-"""Find the clips that a run is to hear: in a folder of the user's, or the benchmark's own."""
+"""Find the clips that a run is to hear: spoken by a voice, in a folder of the user's, or the benchmark's own."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,6 +14,7 @@ from spokenqa.conditions.condition import Condition
 from spokenqa.conditions.folders import folder_recordings
 from spokenqa.conditions.item import Recordings
 from spokenqa.conditions.source import RELEASED_CLIPS
+from spokenqa.conditions.steps.voice import EXAMPLE
 
 _Match = tuple[str, ...]
 
@@ -21,11 +22,20 @@ _Match = tuple[str, ...]
 def with_recordings(gold: Gold, condition: Condition, folder: PathLike | None = None) -> tuple[Gold, Condition]:
     """The questions that have clips, and the condition with those clips as its source."""
     gold.require_speech(to_run=True)
+    condition = condition.with_steps(*(step.identified() for step in condition.steps))  # A run needs their files.
+    if condition.voice:
+        if folder:
+            raise InputError("--voice speaks the questions, and --audio names recordings of them. Leave one out.")
+        spoken = condition.voice.recordings(dict(zip(gold.by_id, gold.typed, strict=True)))
+        return gold, replace(condition, source=replace(condition.source, recordings=spoken))
     audio = gold.benchmark.audio
     if folder:
         audio = Path(folder)
     if audio is None:
-        raise InputError(f"{gold.title} has no recordings. Give a folder of clips with --audio.")
+        raise InputError(
+            f"{gold.title} has no recordings. Add --voice to have its questions spoken, as in --voice {EXAMPLE}, "
+            "or give a folder of clips with --audio."
+        )
     if isinstance(audio, HubData):
         recordings = _hub_recordings(audio, gold)
     else:

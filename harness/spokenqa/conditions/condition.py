@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from spokenqa.common.errors import InputError
 from spokenqa.common.files import fingerprint
 from spokenqa.conditions.item import Clip, Item, ItemForm
 from spokenqa.conditions.source import Source
 from spokenqa.conditions.step import Stage, Step
 from spokenqa.conditions.steps.closed_book import ClosedBook
+from spokenqa.conditions.steps.voice import Voice
 from spokenqa.conditions.transcribed import Transcribed
 
 
@@ -22,8 +25,15 @@ class Condition:
 
     def with_steps(self, *steps: Step) -> "Condition":
         """This condition with more steps. Each takes its place in the order, and replaces any of its own kind."""
-        by_kind = {type(step): step for step in (*self.steps, *steps)}
-        return replace(self, steps=tuple(sorted(by_kind.values(), key=lambda step: step.stage)))
+        by_kind = {type(step): step for step in self.steps}
+        for step in steps:
+            with suppress(InputError):  # Scoring must work without the files that a card names.
+                step = step.identified()
+            by_kind[type(step)] = step
+        source = self.source
+        if Voice in by_kind:
+            source = source.as_made_speech()
+        return Condition(source, tuple(sorted(by_kind.values(), key=lambda step: step.stage)))
 
     def without(self, kind: type[Step]) -> "Condition":
         return replace(self, steps=tuple(step for step in self.steps if not isinstance(step, kind)))
@@ -37,6 +47,10 @@ class Condition:
     def transcripts(self) -> Mapping[str, str] | None:
         """What the system's own recogniser made of the audio, by question id."""
         return next((step.transcripts for step in self.steps if isinstance(step, Transcribed)), None)
+
+    @property
+    def voice(self) -> Voice | None:
+        return next((step for step in self.steps if isinstance(step, Voice)), None)
 
     @property
     def closed_book(self) -> bool:
@@ -75,11 +89,15 @@ class Condition:
         return details
 
     def __str__(self) -> str:
+        if self.voice:
+            return ", ".join(self._details())
         return ", ".join([self.source.label(), *self._details()])
 
     @property
     def title(self) -> str:
         """The heading of this condition's column on the site. A closed book has a table of its own."""
+        if self.voice:
+            return f"Spoken by {self.until_heard}"
         return ", ".join([self.source.title(), *self.until_heard._details()])
 
     @property

@@ -36,7 +36,7 @@ def folder_recordings(folder: Path, ids: Collection[str]) -> Recordings:
             raise InputError(
                 f"{path} is {path.suffix} audio, which spokenqa does not read. Convert each such clip: {command}"
             )
-    checksums = {key: _checksum(path) for key, path in paths.items()}
+    checksums = {key: remembered_checksum(path) for key, path in paths.items()}
     return Recordings(
         checksum=fingerprint(checksums)[:16],
         identities=checksums,
@@ -44,7 +44,8 @@ def folder_recordings(folder: Path, ids: Collection[str]) -> Recordings:
     )
 
 
-def _checksum(path: Path) -> str:
+def remembered_checksum(path: Path) -> str:
+    """A file's checksum, which is worked out again only when the file has changed."""
     status = path.stat()
     return _checksum_of_version(
         path.absolute(), (status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns)

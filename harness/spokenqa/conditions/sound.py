@@ -54,6 +54,14 @@ def resampled(samples: Samples, rate: int, new_rate: int) -> Samples:
     return converted
 
 
+def convolved(samples: Samples, response: NDArray[Any]) -> Samples:
+    """The samples after a filter or a room with this impulse response, with all of its tail."""
+    length = len(samples) + len(response) - 1
+    padded = 1 << (length - 1).bit_length()
+    spectrum = np.fft.rfft(samples, padded) * np.fft.rfft(response.astype(np.float32), padded)
+    return np.fft.irfft(spectrum, padded)[:length].astype(np.float32)
+
+
 def read_clip(file: Path | bytes, rate: int) -> Samples:
     """An audio file's samples, in one channel at `rate`. Its own header gives its rate and channels."""
     import soundfile

@@ -1,13 +1,16 @@
 """Where a condition's questions come from: typed text, a released transcript, or some clips."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from spokenqa.common.errors import InputError
 from spokenqa.conditions.item import Recordings
 
 AUDIO = "audio"
 RELEASED_CLIPS = "released"
 """Stands for the checksum of a benchmark's own clips where they are pinned, or not at hand."""
+MADE_CLIPS = "made"
+"""Stands for the checksum of clips that a voice speaks, since the voice's name tells them apart."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +25,8 @@ class Source:
     """For audio, the checksum of the clips. None if nobody said which they were."""
     other_clips: bool = False
     """Whether those are not the clips that the benchmark has."""
+    made: bool = False
+    """Whether a voice speaks the typed questions, in place of any recordings."""
     recordings: Recordings | None = field(default=None, compare=False)
     """The clips themselves, while a system is being run on them."""
 
@@ -33,10 +38,16 @@ class Source:
     def is_released_transcript(self) -> bool:
         return self.name.endswith("-transcripts")
 
+    def as_made_speech(self) -> "Source":
+        """These questions as a voice speaks them."""
+        if self.spoken != "question":
+            raise InputError("--voice speaks questions, and in this benchmark it is not they that are spoken.")
+        return replace(self, name=AUDIO, clips=MADE_CLIPS, other_clips=False, made=True)
+
     def signature(self) -> dict[str, str]:
         """The signature's fields for this source. Clips count by checksum, since other audio gives other scores."""
         fields = {"input": self.name}
-        if self.clips and self.clips != RELEASED_CLIPS:
+        if self.clips and self.clips != RELEASED_CLIPS and not self.made:
             fields["clips"] = self.clips[:8]
         return fields
 

@@ -2,7 +2,8 @@
 
 from dataclasses import MISSING, dataclass, field, fields, replace
 from enum import IntEnum, auto
-from typing import TYPE_CHECKING, Any, ClassVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from spokenqa.conditions.item import Item
 
@@ -21,6 +22,13 @@ class Stage(IntEnum):
     CONTEXT = auto()
 
 
+UNREAD = "unknown"
+"""Stands for the checksum of a step's files until they are read. A card's files may never be at hand."""
+
+CHECKSUM = rf"(?:[0-9a-f]{{8}}|{UNREAD})"
+"""The pattern of what a stored step has in place of a path."""
+
+
 def option(help: str, *, metavar: str | None = None, default: Any = MISSING) -> Any:
     """Declare a step's field that users set. Its name is a flag, a keyword of the API and a field of a card."""
     return field(default=default, metadata={"help": help, "metavar": metavar})
@@ -28,9 +36,18 @@ def option(help: str, *, metavar: str | None = None, default: Any = MISSING) -> 
 
 @dataclass(frozen=True)
 class Step:
-    """One thing that is done to every item."""
+    """One thing that is done to every item. Its options hold what files store, and it checks them when it is made."""
 
     stage: ClassVar[Stage]
+
+    @classmethod
+    def asked_for(cls, values: dict[str, Any], folder: Path) -> Self:
+        """The step for a user's options, whose paths start from `folder`. No file is read yet."""
+        return cls(**values)
+
+    def identified(self) -> Self:
+        """This step with the checksum of the files that the user named. It is an error if they are not there."""
+        return self
 
     def apply(self, item: Item) -> Item:
         raise NotImplementedError

@@ -1,10 +1,11 @@
 """The steps that users can ask for. Each file here names its class `STEP`, and needs no other registration."""
 
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, Field, fields
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from spokenqa.common.errors import InputError, flag
@@ -27,8 +28,22 @@ def option_names() -> list[str]:
 
 
 def steps_in(options: Mapping[str, Any]) -> tuple[Step, ...]:
-    """The steps that some options ask for. They may be a command's, a card's or a stored file's, among others."""
-    steps = []
+    """The steps that a command's options ask for. Other options may stand among them."""
+    return tuple(kind.asked_for(values, Path()).identified() for kind, values in _kinds_in(options))
+
+
+def card_steps(options: Mapping[str, Any], folder: Path) -> tuple[Step, ...]:
+    """The steps of a card that lies in `folder`. The files that they name are read only when a condition needs them."""
+    return tuple(kind.asked_for(values, folder) for kind, values in _kinds_in(options))
+
+
+def stored_steps(options: Mapping[str, Any]) -> tuple[Step, ...]:
+    """The steps that a stored file lists. It is not trusted, so nothing in it is ever taken as a path."""
+    return tuple(kind(**values) for kind, values in _kinds_in(options))
+
+
+def _kinds_in(options: Mapping[str, Any]) -> Iterator[tuple[type[Step], dict[str, Any]]]:
+    """Each kind of step that has any of these options, with their values."""
     for kind in step_kinds():
         values = {own.name: _checked(own, options.get(own.name)) for own in options_of(kind)}
         given = {name: value for name, value in values.items() if value is not None}
@@ -37,8 +52,7 @@ def steps_in(options: Mapping[str, Any]) -> tuple[Step, ...]:
         for own in options_of(kind):
             if own.default is MISSING and own.name not in given:
                 raise InputError(f"{flag(next(iter(given)))} needs {flag(own.name)} beside it.")
-        steps.append(kind(**given))
-    return tuple(steps)
+        yield kind, given
 
 
 def without_steps(options: Mapping[str, Any]) -> dict[str, Any]:
