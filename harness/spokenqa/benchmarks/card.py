@@ -20,8 +20,8 @@ from spokenqa.common.errors import InputError, blaming, first_few, printable, un
 from spokenqa.common.files import file_checksum, fingerprint, read_text
 from spokenqa.common.plain_yaml import PlainLoader
 from spokenqa.conditions.source import MEETING_TRANSCRIPT, TYPED, Source
-from spokenqa.conditions.step import AudioStep, Step
-from spokenqa.conditions.steps import steps_in, without_steps
+from spokenqa.conditions.step import Stage, Step
+from spokenqa.conditions.steps import card_steps, without_steps
 from spokenqa.inputs.columns import Columns, parse_columns
 from spokenqa.inputs.gold_files import TASKS, read_gold
 from spokenqa.tasks.task import Task
@@ -109,7 +109,7 @@ def _benchmarks(path: Path, text: str, pinned: bool) -> list[Benchmark]:
     typed, is_shipped = conditions.get("typed"), path.parent == SHIPPED.resolve()
     found = []
     for key, condition in conditions.items():
-        steps = steps_in(card.conditions.get(key, {}))
+        steps = card_steps(card.conditions.get(key, {}), path.parent)
         heard = _is_heard(key, conditions, steps, path.parent)
         as_typed = None
         if key != "typed" and (typed or heard):
@@ -159,7 +159,7 @@ def _conditions(card: _Card) -> dict[str, _Condition]:
 
 def _is_heard(key: str, conditions: dict[str, _Condition], steps: tuple[Step, ...], folder: Path) -> bool:
     """Whether a condition's systems hear the questions. Its text is a transcript only if no other condition has it."""
-    if any(isinstance(step, AudioStep) for step in steps):
+    if any(step.stage < Stage.RECOGNISER for step in steps):
         return True
     own = conditions[key]
     if key == "typed" or not own.audio:

@@ -14,7 +14,7 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, blaming, quoted
 from spokenqa.common.files import PathLike
 from spokenqa.conditions.source import AUDIO, RELEASED_CLIPS
-from spokenqa.conditions.steps import steps_in
+from spokenqa.conditions.steps import stored_steps
 from spokenqa.conditions.transcribed import Transcribed
 from spokenqa.inputs.answer_values import check_size, is_score, parse_answer
 from spokenqa.inputs.columns import Columns
@@ -85,7 +85,9 @@ def _from_our_file(records: Records, header: Header, gold: Gold) -> Predictions:
         # Only transcripts can be of unknown audio. A file that names no clips otherwise means the benchmark's.
         source = gold.audio_source(header.clips or (None if header.transcripts else RELEASED_CLIPS))
     with blaming(records.name):
-        condition = gold.condition_of(source, *steps_in(records.header))
+        condition = gold.condition_of(source, *stored_steps(records.header))
+        if condition.until_heard.steps and header.input != AUDIO:
+            raise InputError(f"its input is {quoted(header.input)}, and yet it lists changes to the sound.")
     answers, ignored = dict[str, Answer](), 0
     if records.pairs:  # It has none if every reply of a run was cut off, or if its shard was empty.
         answers, ignored = _parsed_answers(records, gold)

@@ -80,8 +80,10 @@ def llama(tmp_path_factory):
 
 
 def test_it_answers_to_any_name_and_the_record_says_who_did(llama):
-    result = spokenqa.run(sheet("faq.csv", doors(4)), "some-large-model", endpoint=llama, max_answer_tokens=12)
-    assert (result.correct >= 75, result.record.served) == (True, ["smol.gguf"])
+    gold = sheet("faq.csv", doors(4))
+    result = spokenqa.run(gold, "some-large-model", endpoint=llama, max_answer_tokens=12)
+    assert result.record.served == ["smol.gguf"]
+    assert result.answers == spokenqa.run(gold, SMOLLM, max_answer_tokens=12, precision="fp32").answers
 
 
 def test_a_model_with_no_audio_stops_the_run(llama):

@@ -38,7 +38,7 @@ def listing_faults(listed: ListedResult, submission: Submission) -> Iterator[str
     if listed.split not in benchmark.splits:
         yield f"split: {unknown('split', listed.split, benchmark.splits)}"
     inputs = [benchmark.source.name]
-    if benchmark.source.speaker or benchmark.audio:
+    if benchmark.source.speaker or benchmark.audio or benchmark.source.spoken == "question":
         inputs.append(AUDIO)
     if listed.input not in inputs:
         yield f"input: {benchmark.name} takes {' or '.join(inputs)}. Each other input has a benchmark of its own"

@@ -188,8 +188,16 @@ def _check_stored(predictions: Predictions, gold: Gold, listed: ListedResult) ->
         raise InputError(f"closed_book: it and {schema.FILE} disagree")
     if predictions.condition.source.name != listed.input:
         raise InputError(f"input: it says {predictions.condition.source.name}, and {schema.FILE} says {listed.input}")
+    require_known_audio(predictions)
     if fault := text_fault(predictions):
         raise InputError(fault)
+
+
+def require_known_audio(predictions: Predictions) -> None:
+    """Refuse a result on audio of a benchmark that has none, unless a voice made it."""
+    gold, condition = predictions.gold, predictions.condition
+    if condition.source.is_audio and not (condition.voice or gold.source.speaker or gold.benchmark.audio):
+        raise InputError(f"{gold.benchmark.name} has no recordings, so a result on its {AUDIO} needs a --voice.")
 
 
 def text_fault(predictions: Predictions) -> str | None:

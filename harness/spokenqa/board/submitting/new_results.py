@@ -9,6 +9,7 @@ import msgspec
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.board.checks.rerun import obstacle
 from spokenqa.board.entries.schema import ListedResult, Model
+from spokenqa.board.entries.stored import require_known_audio
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import cache_folder, fingerprint
@@ -50,6 +51,7 @@ def from_predictions(predictions: Predictions, record: RunRecord | None, recogni
     predictions.require_complete("An entry answers every question.")
     # To submit transcripts of unnamed audio is to say that it was the benchmark's.
     predictions = predictions.as_stated(predictions.condition.source.name)
+    require_known_audio(predictions)
     condition = predictions.condition
     if predictions.ignored and gold.benchmark.family and condition.source.name != TYPED.name:
         note(f"Warning: {predictions.ignored:,} other ids suggest that it read typed SQuAD, not this input.")
