@@ -83,7 +83,7 @@ def test_it_answers_to_any_name_and_the_record_says_who_did(llama):
     gold = sheet("faq.csv", doors(4))
     result = spokenqa.run(gold, "some-large-model", endpoint=llama, max_answer_tokens=12)
     assert result.record.served == ["smol.gguf"]
-    assert result.answers == spokenqa.run(gold, SMOLLM, max_answer_tokens=12, precision="fp32").answers
+    assert result.replies == spokenqa.run(gold, SMOLLM, max_answer_tokens=12, precision="fp32").replies
 
 
 def test_a_model_with_no_audio_stops_the_run(llama):

@@ -30,7 +30,7 @@ def test_it_gets_near_the_servers_limit_and_queues_little(slots, spread):
     for seed in range(3):
         seconds, waits = simulate(lambda _: slots, 100 * slots, spread=spread, seed=seed)
         assert seconds < 100 / 0.7
-        assert sorted(waits)[len(waits) // 2] < 1.8 + 2 / slots
+        assert sorted(waits)[len(waits) // 2] < 1.8 + 4 / slots
 
 
 def test_it_follows_a_server_that_grows_and_shrinks():

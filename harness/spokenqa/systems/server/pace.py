@@ -6,7 +6,7 @@ while that gains throughput, and lowered while that costs none. A server that on
 
 import math
 from dataclasses import dataclass, field
-from statistics import median
+from statistics import fmean
 
 FIRST_LIMIT = 4
 MOST = 256
@@ -20,14 +20,16 @@ _HARMLESS = 0.93
 _QUEUEING = 2.0
 """When replies take so many times as long as they have done, a lower limit is tried at once."""
 _ROUNDS_BETWEEN_TRIALS = 4
-_FEWEST_TIMINGS = 4
+_FEWEST_TIMINGS = 8
 
 
 @dataclass
 class Round:
-    """The first requests that were sent at one limit. Most of their timings decide the next limit."""
+    """Some requests that were sent at one limit. Their timings decide the next limit."""
 
     size: int
+    untimed: int
+    """How many go out first. Just after the limit is raised, the first requests still meet the old queue."""
     sent: int = 0
     seconds: list[float] = field(default_factory=list)
 
@@ -41,14 +43,17 @@ class Pace:
         self._before_trial: tuple[int, float] | None = None
         """The limit and the throughput to go back to, while another limit is being tried."""
         self._usual_seconds = math.inf
-        self._round = self._new_round()
+        self._round = self._new_round(raised_by=self.limit)
 
-    def _new_round(self) -> Round:
-        return Round(size=max(self.limit, _FEWEST_TIMINGS))
+    def _new_round(self, raised_by: int = 0) -> Round:
+        return Round(size=max(self.limit // 2, _FEWEST_TIMINGS), untimed=max(raised_by, 0) // 2)
 
     def sending(self) -> Round | None:
         """Note a request. It is to be handed to `answered` or `lost` with what this returns."""
         if not self._adapts or self._round.sent >= self._round.size:
+            return None
+        if self._round.untimed:
+            self._round.untimed -= 1
             return None
         self._round.sent += 1
         return self._round
@@ -62,9 +67,10 @@ class Pace:
         if its_round is not self._round:
             return
         self._round.seconds.append(seconds)
-        if len(self._round.seconds) >= 0.75 * self._round.size:  # A few long replies must not hold up the decision.
-            self._decide(max(median(self._round.seconds), 1e-6))
-            self._round = self._new_round()
+        if len(self._round.seconds) >= 0.9 * self._round.size:  # A few long replies must not hold up the decision.
+            old_limit = self.limit
+            self._decide(max(fmean(self._round.seconds), 1e-6))
+            self._round = self._new_round(raised_by=self.limit - old_limit)
 
     def overloaded(self, room: int) -> None:
         """The server turned a request away, or let it time out. `room` is how many it seems able to take."""
