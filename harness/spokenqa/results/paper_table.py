@@ -30,6 +30,8 @@ class PaperColumn:
 
     @property
     def heading(self) -> str:
+        if "_" in self.title.partition(",")[0]:  # A voice keeps its own name, such as en_US-john-medium.
+            return self.title
         return self.title[0].upper() + self.title[1:].replace("-transcripts", " speech")
 
 
