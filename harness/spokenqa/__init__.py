@@ -14,17 +14,18 @@ if TYPE_CHECKING:
     from spokenqa.api.running import merge, run, transcribe
     from spokenqa.api.scoring import Comparison, Result, compare, human, score, wer
     from spokenqa.api.submitting import build, check, submit
+    from spokenqa.api.tabulating import table
     from spokenqa.api.training import train
 
 __all__ = [
     "Comparison", "InputError", "Result", "build", "check", "compare", "export", "human", "load_dataset", "merge",
-    "metric_path", "questions", "run", "score", "submit", "train", "transcribe", "wer",
+    "metric_path", "questions", "run", "score", "submit", "table", "train", "transcribe", "wer",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     # Each job loads on first use, so that `--help` does not wait for NumPy, nor `score` for the model runners.
-    for module in ("data", "scoring", "running", "submitting", "training") if name in __all__ else ():
+    for module in ("data", "scoring", "tabulating", "running", "submitting", "training") if name in __all__ else ():
         if job := getattr(import_module(f"spokenqa.api.{module}"), name, None):
             return job
     raise AttributeError(f"module 'spokenqa' has no attribute {name!r}")

@@ -226,3 +226,12 @@ def test_a_plot_is_the_same_each_time_and_replaces_only_plots(kind, start):
     refusal(*command, save(f"paper.{kind}", start + b" of my own"))
     assert Path(f"paper.{kind}").read_bytes() == start + b" of my own"
     assert ".pdf, .svg or .png" in refusal(*command, "plot.jpg")
+
+
+@pytest.mark.heavy
+def test_a_plot_never_has_a_missing_glyph():
+    command = ("compare", "sample-meetings", "next-speaker")
+    run(*command, "Модель β=no-answer", "--plot", "plot.png")
+    rare = "\U00018b00=no-answer"  # A character of the Khitan small script, which no usual font has.
+    assert "No font on this machine has" in refusal(*command, rare, "--plot", "plot.pdf")
+    run(*command, rare, "--plot", "plot.svg")

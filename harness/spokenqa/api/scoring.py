@@ -123,7 +123,7 @@ def score_each(
             return human(found, split, protocol=options["protocol"], representation=representation, ids=options["ids"])
         return score(found, source, split, representation=representation, any_input=True, **options)
 
-    named = list(map(_name_and_seeds, systems))
+    named = list(map(name_and_files, systems))
     files = {source: scored(source) for _, sources in named for source in sources if _is_file(source)}
     representation = next((result.gold.representation for result in files.values()), representation)
     results: dict[str, list[Result]] = {}
@@ -136,7 +136,7 @@ def score_each(
     return results
 
 
-def _name_and_seeds(system: str) -> tuple[str, list[str]]:
+def name_and_files(system: str) -> tuple[str, list[str]]:
     """`NAME=a.json,b.json`, unless that is the name of a file."""
     name, named, sources = system.partition("=")
     if _is_file(system) or not (named and name and sources):

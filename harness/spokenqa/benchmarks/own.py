@@ -1,10 +1,11 @@
 """A user's own gold file as a benchmark."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from spokenqa.benchmarks.benchmark import OWN_PREFIX, Benchmark, SplitFile
 from spokenqa.common.files import fingerprint
-from spokenqa.conditions.source import Source
+from spokenqa.conditions.source import OWN_TEXT
 from spokenqa.tasks.question import Question
 from spokenqa.tasks.task import Task
 from spokenqa_leaderboard.dataset import Dataset
@@ -23,7 +24,7 @@ def own_benchmark(title: str, questions: list[Question], task: Task) -> Benchmar
         dataset=Dataset(name, title, open_text=True),
         task=task,
         read=lambda split, representation: file,
-        source=Source(name="own", spoken="question" if task.questions.can_be_spoken else None),
+        source=replace(OWN_TEXT, spoken="question" if task.questions.can_be_spoken else None),
         language=None,
         official_arithmetic=False,
         split_aliases={"test": "dev"},

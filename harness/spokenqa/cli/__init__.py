@@ -9,7 +9,15 @@ from typing import Any
 
 import click
 
-from spokenqa.cli import board_commands, ci_commands, run_commands, score_commands, speech_commands, train_command
+from spokenqa.cli import (
+    board_commands,
+    ci_commands,
+    run_commands,
+    score_commands,
+    speech_commands,
+    table_command,
+    train_command,
+)
 from spokenqa.common.errors import InputError
 
 
@@ -52,6 +60,7 @@ for command in (
     run_commands.run,
     run_commands.merge,
     score_commands.compare,
+    table_command.table,
     board_commands.submit,
     board_commands.check,
     board_commands.build,
@@ -67,7 +76,7 @@ for command in (
 def main() -> None:
     gc.set_threshold(50_000)  # Importing torch would otherwise spend half a second on collecting.
     atexit.register(gc.freeze)
-    if sys.argv[1:2] in (["score"], ["compare"], ["export"], ["build"]):
+    if sys.argv[1:2] in (["score"], ["compare"], ["table"], ["export"], ["build"]):
         gc.disable()  # These make many small objects and few cycles, so collecting only costs time.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Their matrices are too small to gain from threads.
     for stream in (sys.stdout, sys.stderr):

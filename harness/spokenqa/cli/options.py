@@ -65,6 +65,10 @@ limit = click.option(
 )
 output = click.option("-o", "--output", type=FILE, required=True, help="The file to write.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+style = click.option(
+    "--format", "style", type=click.Choice(["markdown", "latex", "csv"]), help="Print tables to paste."
+)
+metric = click.option("--metric", help="What ranks: f1, exact or correct.  [default: f1, or without a passage correct]")
 allow_missing = click.option("--allow-missing", is_flag=True, help="Score each missing prediction 0.")
 align = click.option("--align", is_flag=True, help="MeeQA: first move loose quotes onto the transcript.")
 transcripts = click.option("--transcripts", type=SOURCE, help="Your own {id: transcript} of the spoken questions.")

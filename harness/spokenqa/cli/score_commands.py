@@ -84,7 +84,7 @@ def score(
 @options.together(options.split, options.protocol, options.representation, options.ids, options.allow_missing)
 @options.together(options.what_was_given, options.replies, options.similarity, options.submissions, options.as_json)
 @options.columns
-@click.option("--metric", help="What ranks: f1, exact or correct.  [default: f1, or without a passage correct]")
+@options.metric
 @options.grader
 @click.option(
     "--fail-if-worse",
@@ -93,7 +93,7 @@ def score(
     metavar="MARGIN",
     help="Exit with status 1 unless B is shown to be less than MARGIN points worse than A.",
 )
-@click.option("--format", "style", type=click.Choice(["markdown", "latex", "csv"]), help="Print tables to paste.")
+@options.style
 @click.option("--details", is_flag=True, help="With --format latex: also the pairs and the slices.")
 @click.option("--plot", type=options.FILE, help="Draw the comparison as PDF, SVG or PNG.")
 @click.option("--errors", is_flag=True, help="For one system, typed and spoken: what each kind of error costs.")

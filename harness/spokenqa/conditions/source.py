@@ -67,6 +67,8 @@ class Source:
 
 
 TYPED = Source(name="typed", spoken="question")
+OWN_TEXT = Source(name="own")
+"""The text of a user's gold file."""
 HUMAN_TRANSCRIPTS = Source(name="human-transcripts", spoken="question", speaker="human")
 MACHINE_TRANSCRIPTS = Source(name="machine-transcripts", spoken="question", speaker="machine")
 MEETING_TRANSCRIPT = Source(name="transcript")

@@ -71,7 +71,7 @@ class PairedSystems:
         if metric is None and any(result.grades for result in systems):
             metric = CORRECT.key
         if metric is not None:
-            self.main = _named_metric(metric, list(leading.values))
+            self.main = named_metric(metric, list(leading.values))
         self.metrics = list(dict.fromkeys([self.main, *leading.main_first]))
         ranking = self.ranking(list(results), self.main)
         self.ranks = dict(zip(results, ranking.ranks, strict=True))
@@ -190,7 +190,7 @@ def _grader(result: Scored) -> str | None:
     return result.grades.grader if result.grades else None
 
 
-def _named_metric(name: str, metrics: Sequence[Metric]) -> Metric:
+def named_metric(name: str, metrics: Sequence[Metric]) -> Metric:
     for metric in metrics:
         if name.lower() in (metric.key, metric.label.lower()):
             return metric

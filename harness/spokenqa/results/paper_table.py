@@ -57,14 +57,18 @@ def rows_and_columns(comparison: PairedSystems) -> tuple[dict[str, bool], list[P
         if metric != CORRECT or metric == comparison.main
     ]
     columns = [
-        PaperColumn(title, metric, {row_of[name]: cell for name, cell in _cells(comparison, names, part, metric)})
+        PaperColumn(
+            title, metric, {row_of[name]: cell for name, cell in marked_scores(comparison, names, part, metric)}
+        )
         for title, part, names in groups
         for metric in metrics
     ]
     return {row_of[name]: name not in inputs for name in results}, columns
 
 
-def _cells(comparison: PairedSystems, names: list[str], part: str, metric: Metric) -> Iterator[tuple[str, MarkedScore]]:
+def marked_scores(
+    comparison: PairedSystems, names: list[str], part: str, metric: Metric
+) -> Iterator[tuple[str, MarkedScore]]:
     """The human row is a reference, and is never the best."""
     scores = {name: comparison.scores[name] for name in names if comparison.scores[name].parts[part].total}
     mask = next(iter(scores.values())).part_masks[part]

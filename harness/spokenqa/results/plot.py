@@ -1,9 +1,10 @@
 """The paper's table as a figure: a panel for each of its column groups, with a dot and an interval for each system."""
 
 import io
+import warnings
 from pathlib import Path
 
-from spokenqa.common.errors import InputError, require
+from spokenqa.common.errors import InputError, first_few, require
 from spokenqa.results.comparison_report import signatures
 from spokenqa.results.paired import PairedSystems
 from spokenqa.results.paper_table import rows_and_columns
@@ -14,6 +15,8 @@ _METADATA: dict[str, dict[str, str | None]] = {
     "svg": {"Creator": PLOT_CREATOR, "Date": None},
     "png": {"Software": PLOT_CREATOR},
 }
+_FIRST_FONT = "DejaVu Sans"
+"""It comes with matplotlib, so most plots are the same on every machine."""
 _STYLE = {
     "text.parse_math": False,
     "text.usetex": False,
@@ -22,6 +25,22 @@ _STYLE = {
     "svg.hashsalt": "0",
     "font.size": 9,
 }
+
+
+def _fonts_for(text: str) -> tuple[list[str], list[str]]:
+    """The families of the installed fonts that this text needs, and any characters that none of them has."""
+    from matplotlib.font_manager import fontManager, get_font
+
+    families, missing = [], {character for character in text if character.isprintable() and not character.isspace()}
+    upright = [font for font in fontManager.ttflist if font.style == "normal" and "Last Resort" not in font.name]
+    for font in sorted(upright, key=lambda font: (font.name != _FIRST_FONT, font.weight != 400, font.name)):
+        if not missing:
+            break
+        charmap = get_font(font.fname).get_charmap()
+        if drawn := {character for character in missing if ord(character) in charmap}:
+            families.append(font.name)
+            missing -= drawn
+    return list(dict.fromkeys([_FIRST_FONT, *families])), sorted(missing)
 
 
 def draw(comparison: PairedSystems, path: Path) -> None:
@@ -35,7 +54,14 @@ def draw(comparison: PairedSystems, path: Path) -> None:
     output.claim()
     rows, columns = rows_and_columns(comparison)
     panels = [column for column in columns if column.metric == comparison.main]
-    with rc_context(_STYLE):  # type: ignore[arg-type, unused-ignore]
+    fonts, undrawable = _fonts_for("".join([*rows, *(panel.heading for panel in panels)]))
+    if undrawable and kind != "svg":  # An SVG holds text, which its viewer draws.
+        raise InputError(
+            f"No font on this machine has {first_few(undrawable)}. Install one, such as Noto Sans, or draw an .svg, "
+            "or give the system another name with NAME=FILE."
+        )
+    with rc_context(_STYLE | {"font.family": fonts}), warnings.catch_warnings():  # type: ignore[arg-type, unused-ignore]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(1.6 + 1.9 * max(2, len(panels)), 1.2 + 0.3 * len(rows)), layout="constrained")
         (axes,) = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)
         for axis, panel in zip(axes, panels, strict=True):
