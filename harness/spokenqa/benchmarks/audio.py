@@ -7,6 +7,7 @@ from typing import Any
 
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.benchmarks.hub import HubData
+from spokenqa.benchmarks.listed_clips import ListedClips
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import PathLike
@@ -38,6 +39,8 @@ def with_recordings(gold: Gold, condition: Condition, folder: PathLike | None = 
         )
     if isinstance(audio, HubData):
         recordings = _hub_recordings(audio, gold)
+    elif isinstance(audio, ListedClips):
+        recordings = audio.recordings()
     else:
         recordings = folder_recordings(audio, (gold.whole or gold).by_id)
     ids = [key for key in gold.by_id if key in recordings.identities]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from spokenqa.benchmarks.hub import HubData
+from spokenqa.benchmarks.listed_clips import ListedClips
 from spokenqa.common.errors import InputError, unknown
 from spokenqa.conditions.source import Source
 from spokenqa.conditions.step import Step
@@ -44,6 +45,8 @@ class Benchmark:
     split_aliases: Mapping[str, str] = field(default_factory=dict)
     trainable: bool = False
     """Whether `read` also knows the split "train"."""
+    has_passages: bool = True
+    """False where its card says that there are none, so that nobody need fetch it to see."""
     representations: Mapping[str, str] = field(default_factory=dict)
     """Each accepted name, to its short name. The first is the default."""
     typed: Callable[[str, str | None], SplitFile] | None = None
@@ -52,7 +55,7 @@ class Benchmark:
     """Names what other data sets also draw their questions from. Training on one of them is training on all."""
     at_hand: Callable[[], bool] = lambda: True
     """False where `read` would need the network on a machine that is set up to work without."""
-    audio: HubData | Path | None = None
+    audio: HubData | ListedClips | Path | None = None
     card: Path | None = None
     """A user's card that describes it."""
     published_wer: bool = False
@@ -69,6 +72,11 @@ class Benchmark:
     def can_be_edited(self) -> bool:
         """Whether its questions are a user's, and so may differ from those that a stored run was asked."""
         return self.is_bare_file or self.card is not None
+
+    @property
+    def entries_may_quote(self) -> bool:
+        """Whether a board's entries may hold its text. A board's own cards lie in its repository already."""
+        return self.dataset.open_text or self.card is not None
 
     def scorer(self, protocol: str) -> type[Scorer[Any]]:
         scoring = self.task.scoring

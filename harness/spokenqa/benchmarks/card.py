@@ -16,6 +16,7 @@ from msgspec import Meta
 from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.cache import cached_questions
 from spokenqa.benchmarks.download import Repository, data_folder
+from spokenqa.benchmarks.listed_clips import ListedClips
 from spokenqa.common.errors import InputError, blaming, first_few, printable, unknown
 from spokenqa.common.files import file_checksum, fingerprint, read_text
 from spokenqa.common.plain_yaml import PlainLoader
@@ -39,12 +40,16 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     sha256: str | None = None
 
 
+class _ClipList(msgspec.Struct, forbid_unknown_fields=True):
+    checksums: str
+
+
 class _Condition(msgspec.Struct, forbid_unknown_fields=True):
     """One form of the questions, without the options of its steps."""
 
     files: dict[Name, _File | str] = {}
     """Empty for the typed questions' files."""
-    audio: str | None = None
+    audio: str | _ClipList | None = None
     name: Name | None = None
 
 
@@ -61,7 +66,7 @@ class _Card(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     publish_text: bool = False
     language: Annotated[str, Meta(pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$(?!\n)")] | None = None
     files: dict[Name, _File | str] = {}
-    audio: str | None = None
+    audio: str | _ClipList | None = None
     conditions: dict[Name, dict[str, Any]] = {}
     spoken: Literal["question", "passage"] = "question"
     group: Annotated[str, Meta(pattern=r"^[\w -]{1,40}$(?!\n)")] | None = None
@@ -127,10 +132,11 @@ def _benchmarks(path: Path, text: str, pinned: bool) -> list[Benchmark]:
             splits=splits,
             split_aliases={name: splits[0] for name in ("dev", "test") if name not in splits and len(splits) == 1},
             trainable="train" in condition.files,
+            has_passages=_has_passages(card),
             typed=as_typed,
             family=card.questions_from,
             at_hand=reader.at_hand,
-            audio=path.parent / condition.audio if condition.audio else None,
+            audio=reader.clips(condition),
             card=None if is_shipped else path,
         )
         found.append(benchmark)
@@ -183,7 +189,15 @@ def _task(card: _Card) -> Task:
     if card.task not in TASKS:
         raise unknown("task", card.task, TASKS)
     task = TASKS[card.task] if card.speaker_marker is None else _with_marker(card)
-    return replace(task, groups=f"{card.group} groups") if card.group else task
+    if card.group:
+        return replace(task, groups=f"{card.group} groups")
+    if not _has_passages(card):
+        return replace(task, groups="questions")
+    return task
+
+
+def _has_passages(card: _Card) -> bool:
+    return parse_columns(card.columns).get("context") != []
 
 
 def _with_marker(card: _Card) -> Task:
@@ -236,10 +250,15 @@ class _Reader:
         local = data_folder()
         return not (self.repository and local) or (local / self.repository.name).is_dir()
 
+    def clips(self, condition: _Condition) -> ListedClips | Path | None:
+        if not isinstance(condition.audio, _ClipList):
+            return self.path.parent / condition.audio if condition.audio else None
+        if not self.repository:
+            raise InputError("a list of checksums is for clips to download. Add github, or name a folder as audio.")
+        return ListedClips(self.repository, self.path.parent / condition.audio.checksums)
+
     def _file(self, condition: _Condition, split: str) -> SplitFile:
         file = _file(condition.files[split])
-        if self.repository and (".." in Path(file.path).parts or Path(file.path).is_absolute()):
-            raise InputError(f"{self.path}: {printable(file.path)} is not a path inside the repository.")
         path = self.repository.fetch(file.path, file.sha256) if self.repository else self.path.parent / file.path
         if not path.is_file():
             raise InputError(f"{self.path} names {printable(file.path)}, and there is no such file beside it.")

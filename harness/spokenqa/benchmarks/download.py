@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spokenqa.common.console import note
-from spokenqa.common.errors import InputError
+from spokenqa.common.errors import InputError, printable
 from spokenqa.common.files import cache_folder, file_checksum
 
 WAITS: tuple[float, ...] = (2, 8, 30, 90)
@@ -27,6 +27,8 @@ class Repository:
 
     def fetch(self, file: str, sha256: str | None) -> Path:
         """The train files have no recorded checksum, and are pinned by the commit alone."""
+        if ".." in Path(file).parts or Path(file).is_absolute():
+            raise InputError(f"{printable(file)} is not a path inside the repository {self.owner}/{self.name}.")
         offline = (
             f"clone https://github.com/{self.owner}/{self.name} at commit {self.commit} "
             f"and set SPOKENQA_DATA to the folder that holds {self.name}/"

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from spokenqa.benchmarks.benchmark import Benchmark
+from spokenqa.benchmarks.listed_clips import ListedClips
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import fingerprint
 from spokenqa.conditions.condition import Condition
@@ -103,6 +104,8 @@ class Gold:
 
     def _own_clips(self) -> str:
         """The checksum of the clips that a card names, as they are now. Scoring must also work without them."""
+        if isinstance(self.benchmark.audio, ListedClips):
+            return self.benchmark.audio.recordings().checksum
         if isinstance(self.benchmark.audio, Path):
             with suppress(InputError):
                 recordings = folder_recordings(self.benchmark.audio, (self.whole or self).by_id)

@@ -48,6 +48,8 @@ def _unit(question: Question) -> str:
 
 def _public_splits(benchmark: Benchmark) -> Iterator[Gold]:
     for other in benchmarks.registry().values():
+        if not other.has_passages:  # A reader learns from passages, and these sets' ids are mere numbers.
+            continue
         for split in other.splits if other.task.name == benchmark.task.name and not other.dataset.invented else ():
             if other.at_hand():
                 yield benchmarks.load(other, split)

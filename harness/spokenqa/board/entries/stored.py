@@ -22,8 +22,11 @@ from spokenqa.predictions.transcripts import read_transcripts
 from spokenqa.results.result import Result
 from spokenqa.systems.baselines import baseline_predictions
 from spokenqa.systems.record import RunRecord, another_model, read_record
+from spokenqa_metrics.answers import Answer
 
 _QUOTE_WORDS = 20
+_MOST_REPEATED = 0.25
+"""Models echo a question now and then. Answers that echo more than this share are a copy of the set."""
 _BESIDE_ENTRIES = {"README.md", ".gitkeep", ".DS_Store"}
 
 
@@ -201,9 +204,9 @@ def require_known_audio(predictions: Predictions) -> None:
 
 
 def text_fault(predictions: Predictions) -> str | None:
-    """A board's own cards lie in its repository already. Other text without a licence must stay out of it."""
+    """How a result would republish text that has no licence. A system's own words are no such text."""
     gold = predictions.gold
-    if gold.benchmark.dataset.open_text or gold.benchmark.card:
+    if gold.benchmark.entries_may_quote:
         return None
     if predictions.condition.transcripts:
         return "comes with transcripts, which may not be republished. Leave them out"
@@ -215,4 +218,17 @@ def text_fault(predictions: Predictions) -> str | None:
                 return (
                     f"holds text, which may not be republished, for {quoted(key)}. Quotes are stored as offsets alone"
                 )
+    repeats = sum(_repeats(answer, gold.by_id[key].question) for key, answer in predictions.answers.items())
+    if repeats > _MOST_REPEATED * len(gold.questions):
+        return f"repeats {repeats:,} questions, which may not be republished. Have the system give only its answers"
     return None
+
+
+def _repeats(answer: Answer, question: str) -> bool:
+    """Whether an answer holds its whole question, word for word."""
+    asked = _words(question)
+    return bool(asked) and any(f" {asked} " in f" {_words(span)} " for span in answer if isinstance(span, str))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))

@@ -17,6 +17,7 @@ from spokenqa.board.entries.schema import MAX_STORED, ListedResult, Model, Submi
 from spokenqa.board.entries.stored import second_model, slug_fault, text_fault
 from spokenqa.board.entries.storing import result_files, storable, write_result
 from spokenqa.board.submitting.new_results import NewResult
+from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, flag, quoted
 from spokenqa.common.files import MB, read_text, write
 from spokenqa.systems.record import TrainingRecord, read_record
@@ -109,6 +110,8 @@ class EntryWriter:
         for fault in quote_faults({schema.FILE: submission, "the run record": new.record}, submission):
             raise InputError(fault)
         stored = storable(new.predictions) if new.predictions else None
+        if stored and new.predictions and new.predictions.condition.transcripts and not stored.condition.transcripts:
+            note("The transcripts are left out of the entry, since these questions may not be republished.")
         if stored and (leak := text_fault(stored)):
             raise InputError(f"{stored.name} {leak}.")
         files = result_files(new.listed, stored, new.record) if stored else {}
