@@ -15,6 +15,7 @@ class Timing(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    cpu_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
@@ -31,7 +32,8 @@ def measure(*command: object) -> Timing:
         errors.seek(0)
         if status:
             sys.exit(f"{command} failed:\n{errors.read()[-2000:]}")
-        return Timing(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read())
+        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        return Timing(seconds, megabytes, output.read(), cpu_seconds=usage.ru_utime + usage.ru_stime)
 
 
 def median(times: int, *command: object) -> Timing:

@@ -12,7 +12,7 @@ import click
 import pytest
 
 from spokenqa.cli import cli
-from support import ROOT, run
+from support import ROOT, chat_server, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -24,13 +24,15 @@ def blocks(page, *languages):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name)
 def test_quick_examples_run(page, data):
     shutil.copytree(ROOT / "submissions", "submissions")
+    shutil.copytree(ROOT / "docs/ferry", "docs/ferry")
     shutil.copy(ROOT / ".gitignore", ".")
     subprocess.run(["git", "init", "-q"], check=True)
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for language, code in blocks(page, "sh", "python"):
-        command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL)
-        assert done.returncode == 0, code + done.stderr
+    with chat_server(lambda _: "We sell soup.") as (environment["URL"], _):
+        for language, code in blocks(page, "sh", "python"):
+            command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
+            done = subprocess.run(command, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+            assert done.returncode == 0, code + done.stderr
     added = subprocess.run(["git", "ls-files", "-o", "--exclude-standard"], capture_output=True, text=True, check=True)
     assert not [name for name in added.stdout.splitlines() if re.search(rb"SPEAKER_\d", Path(name).read_bytes())]
 
