@@ -10,16 +10,22 @@ from spokenqa_metrics.words import folded_words
 _ANSWER_FIELDS = ("finalanswer", "answer", "shortanswer")
 
 
+def turn_in(reply: str, context: str, *, cut: bool) -> str | None:
+    """All that a reply says after its reasoning, or None if it ends before that."""
+    turn = own_turn(reply, context)
+    if not turn and (cut or holds_reasoning(reply)):
+        return None
+    return turn
+
+
 def answer_in(reply: str, context: str, *, cut: bool) -> str | None:
     """The text of a reply's answer: empty for an abstention, and None if the reply ends before its answer.
 
     `cut` says that the reply stopped at a limit on its length.
     """
-    turn = own_turn(reply, context)
+    turn = turn_in(reply, context, cut=cut)
     if not turn:
-        if cut or holds_reasoning(reply):
-            return None
-        return ""
+        return turn
     said = unquoted(turn)
     # What stands in the context word for word is an answer, however much it looks like a label.
     text = said

@@ -73,6 +73,10 @@ class Scorer(ABC, Generic[Form]):
         """Why the answer is or is not `correct`, in a few words. It is empty where the protocol has no such verdict."""
         return ""
 
+    def guessing(self) -> float | None:
+        """The chance that a guess is right, where there are options to guess among."""
+        return None
+
     def score(self, form: Form) -> Marks:
         return self._against(form, self.judges, self.combine)
 

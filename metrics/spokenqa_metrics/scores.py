@@ -134,8 +134,12 @@ class AnswerKey:
         contexts: Sequence[str],
         judges: Sequence[Sequence[Answer]],
         groups: Groups,
+        choices: Sequence[Sequence[str]] | None = None,
     ) -> None:
-        self._given = contexts, judges, questions
+        """`choices` are each question's options, for a protocol whose scorers take them."""
+        self._given: list[Sequence[Any]] = [contexts, judges, questions]
+        if choices is not None:
+            self._given.append(choices)
         self.answerable = np.array([is_answerable(gold) for gold in judges])
         self.protocol, self.groups = protocol, groups
         self._seen: list[dict[Answer, Marks]] = [{} for _ in judges]

@@ -158,6 +158,7 @@ class Gold:
                     firsts.setdefault(question.group, question.id),
                     question.context if self.task.answers.align else None,
                     [[span_text(question.context, span) for span in judge] for judge in question.judges],
+                    *question.choices,
                 )
                 for question in self.questions
             ]

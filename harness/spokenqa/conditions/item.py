@@ -50,20 +50,25 @@ class Item:
     """Empty where the question is a clip."""
     context: str
     clip: Clip | None = None
+    choices: tuple[str, ...] = ()
+    """The options that come as text beside the question, from A onwards. Those that it lists itself are not here."""
 
     @property
     def digest(self) -> str:
         """Equal for two items exactly when a system could not tell them apart. It is stored, so it must not change."""
-        parts = [self.id, self.question, self.context]
+        parts = [self.id, self.question, self.context, *self.choices]
         if self.clip:
             parts.append(self.clip.recordings.identities[self.id])
             parts += [repr(sorted(change.options().items())) for change in self.clip.changes]
         with_lengths = "".join([f"{len(part)}:{part}" for part in parts])
         return hashlib.sha256(with_lengths.encode()).hexdigest()[:16]
 
-    def texts(self) -> dict[str, str]:
+    def texts(self) -> dict[str, Any]:
         """The item as a user's function or an exported file has it."""
-        return {"id": self.id, "question": self.question, "context": self.context}
+        texts: dict[str, Any] = {"id": self.id, "question": self.question, "context": self.context}
+        if self.choices:
+            texts["choices"] = list(self.choices)
+        return texts
 
 
 class ItemForm(NamedTuple):

@@ -21,7 +21,7 @@ _OUTPUT = (*_REPLY, "hyp|asr|whisper|heard")
 _LIKENESSES = {
     "prediction": _REPLY,
     "transcript": (*_OUTPUT, "transcri", "text"),
-    "answer": ("answer", "gold|truth", r"ref(erence)?s?$", "target|expected|label|solution"),
+    "answer": ("answer", "gold|truth", r"ref(erence)?s?$", "target|expected|label|solution", "^correct|^key$"),
     "question": ("question", "query", "prompt|input|instruction"),
     "id": (r"(^|_)id$", "id$|key|utt", "name|file|path|audio"),
 }
@@ -118,19 +118,22 @@ def _could_be_ids(sheet: Sheet, path: str) -> bool:
     return not is_row_number and all(isinstance(v, str | int) for v in values) and len(set(values)) == len(values)
 
 
-def ask(sheet: Sheet, problem: str, offer: Mapping[str, str], *, gold: bool = False, or_else: str = "") -> InputError:
-    """The refusal. `offer` has a column for each role in doubt, and what the user has named already is kept."""
+def ask(
+    sheet: Sheet, problem: str, offer: Mapping[str, str | list[str]], *, gold: bool = False, or_else: str = ""
+) -> InputError:
+    """The refusal. `offer` has the columns for each role in doubt, and what the user has named already is kept."""
     named = {role: list(names) for role, names in sheet.columns.named.items()}
-    for role, column in offer.items():
+    for role, offered in offer.items():
         kept = []
+        columns = [offered] if isinstance(offered, str) else offered
         for name in named.get(role, []):
             close = None if name in sheet.names else closest(name, sheet.paths)
             if close:
                 problem += f" It has no column {printable(name)}. Did you mean {printable(close)}?"
-                column = close
+                columns = [close]
             elif name not in sheet.names and not (gold and sheet.columns.must_fit(role)):
                 kept.append(name)  # It may be meant for another file.
-        named[role] = list(filter(None, [*kept, column]))
+        named[role] = list(filter(None, [*kept, *columns]))
     named = {role: named[role] for role in ROLES if role in named}
 
     listed = ", ".join(printable(path, 60) for path in sheet.paths[:_MOST_LISTED])

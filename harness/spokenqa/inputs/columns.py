@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from spokenqa.common.errors import InputError, closest, quoted, unknown
 from spokenqa.inputs.values import column_name
 
-ROLES = ("id", "question", "context", "answer", "prediction", "transcript")
+ROLES = ("id", "question", "context", "choices", "answer", "prediction", "transcript")
 NO_SEPARATOR = "none"
 
-_GOLD_ROLES = ("question", "context", "answer")
-_OPTIONAL_ROLES = ("id", "question", "context")
+_GOLD_ROLES = ("question", "context", "choices", "answer")
+_OPTIONAL_ROLES = ("id", "question", "context", "choices")
 _NEXT_PAIR = re.compile(r",(?=[^,=]*=)")
 
 

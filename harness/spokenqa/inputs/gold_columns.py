@@ -29,16 +29,18 @@ def gold_columns(sheet: Sheet) -> GoldColumns:
         raise _ask_about(sheet, found, list(dict.fromkeys(unsure)))
     for column in found.answers:
         sheet.columns.record_use(sheet.table.name, column, "answer")
+    for column in sheet.named["choices"]:
+        sheet.columns.record_use(sheet.table.name, column, "choices")
     if found.question:
         sheet.columns.record_use(sheet.table.name, found.question, "question")
     return found
 
 
 def _misnamed(sheet: Sheet) -> list[str]:
-    """The roles whose named columns this file must have, and lacks. Of several answer columns it needs all."""
+    """The roles whose named columns this file must have, and lacks. Of several for answers or options it needs all."""
     misnamed = []
     for role, names in sheet.columns.named.items():
-        needed = len(names) if role == "answer" else min(len(names), 1)
+        needed = len(names) if role in ("answer", "choices") else min(len(names), 1)
         if sheet.columns.must_fit(role) and len(sheet.named[role]) < needed and not sheet.table.squad:
             misnamed.append(role)
     return misnamed

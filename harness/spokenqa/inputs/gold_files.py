@@ -7,6 +7,7 @@ from itertools import pairwise
 from spokenqa.common.errors import InputError, blaming, quoted, unknown
 from spokenqa.common.files import MB
 from spokenqa.inputs.columns import ROLES, Columns
+from spokenqa.inputs.gold_choices import has_choices, read_choices
 from spokenqa.inputs.gold_rows import AnsweredRow, Texts, answered_rows
 from spokenqa.inputs.layouts import Wanted
 from spokenqa.inputs.names import SURE_NAMES
@@ -14,6 +15,7 @@ from spokenqa.inputs.nesting import MISSING, Row, value_at
 from spokenqa.inputs.sheets import Sheet
 from spokenqa.inputs.tables import FileOrData, read_table
 from spokenqa.inputs.values import CellText, column_name, unprinted
+from spokenqa.tasks.choice import CHOICE
 from spokenqa.tasks.meeting import MEETING
 from spokenqa.tasks.passage import PASSAGE
 from spokenqa.tasks.question import GoldAnswer, Question, gold_span
@@ -22,7 +24,7 @@ from spokenqa_metrics.answers import Unplaced
 from spokenqa_metrics.words import MARKER, Marker, Transcript
 
 MAX_GOLD = 500 * MB
-TASKS = {task.name: task for task in (PASSAGE, MEETING)}
+TASKS = {task.name: task for task in (PASSAGE, MEETING, CHOICE)}
 
 _WANTED = Wanted(what="gold", columns=SURE_NAMES["question"], wrappers=("data",), rows_only=True, limit=MAX_GOLD)
 _MEETING_SIGNS = {"judges", "isquestionyesno"}
@@ -44,6 +46,10 @@ def read_gold(
         if has_one_column and not any(text.strip() for row in rows for texts in row.texts for text, _ in texts):
             raise InputError("its answer column is empty.")
         task = task or TASKS.get(str(table.header.get("task"))) or _task_of(sheet, rows)
+        if task.questions.has_choices:
+            read_choices(sheet, rows)
+        elif sheet.named["choices"]:
+            raise InputError(f"its options are named, and the task {task.name} has none. Write task: choice.")
         by_question = None
         if task.questions.per_judge_ids and "judges" not in sheet.names:
             by_question = _by_judged_question(rows)
@@ -95,6 +101,8 @@ def _task_of(sheet: Sheet, rows: Sequence[AnsweredRow]) -> Task:
     """MeeQA's rows list the parts of one answer. The Hub's SQuAD rows have the same fields, and list alternatives."""
     if _MEETING_SIGNS & set(sheet.names) or any(MARKER.search(row.context + row.question) for row in rows):
         return MEETING
+    if has_choices(sheet, rows):
+        return CHOICE
     if not isinstance(unprinted(rows[0].cells.get("answers")), Mapping):
         return PASSAGE
     if (by_question := _by_judged_question(rows)) is None:
@@ -130,7 +138,7 @@ def _question(key: str, rows: list[AnsweredRow], task: Task, columns: Columns) -
         group = _value(first.cells, columns.group)
     for name in columns.slices:
         labels[name] = _value(first.cells, name) or "not given"
-    return Question(key, first.question, context, group=group, judges=judges, labels=labels)
+    return Question(key, first.question, context, group=group, judges=judges, labels=labels, options=first.choices)
 
 
 def _usual_row(key: str, rows: Sequence[AnsweredRow]) -> AnsweredRow:
@@ -138,6 +146,8 @@ def _usual_row(key: str, rows: Sequence[AnsweredRow]) -> AnsweredRow:
     first = rows[0]
     if any(row.id == first.id and row.texts == first.texts for row in rows[1:]):
         raise InputError(f"it holds the question id {quoted(key)} twice.")
+    if any(row.choices != first.choices for row in rows[1:]):
+        raise InputError(f"it holds the question id {quoted(key)} twice, with different options. Give each its own id.")
     if _ask_exactly_the_same(rows):
         return first
     for row in rows[1:]:

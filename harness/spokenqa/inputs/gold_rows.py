@@ -11,9 +11,12 @@ from spokenqa.inputs.columns import NO_SEPARATOR
 from spokenqa.inputs.gold_columns import GoldColumns, gold_columns
 from spokenqa.inputs.merged_cells import fill_merged_cells
 from spokenqa.inputs.nesting import MISSING, Row
+from spokenqa.inputs.option_cells import GivenOptions, options_of
+from spokenqa.inputs.option_text import options_in
 from spokenqa.inputs.row_ids import row_ids
 from spokenqa.inputs.sheets import Sheet
 from spokenqa.inputs.values import CellText, clean_text, says_no_answer, unprinted, with_whole_floats
+from spokenqa.tasks.question import Options
 
 _JOINERS = (";", "|")
 _WHOLE_FLOAT = re.compile(r"(-?[0-9]+)\.0")
@@ -33,6 +36,10 @@ class AnsweredRow(msgspec.Struct, gc=False):
     blank: bool
     """Whether it gives no answer as MeeQA does, with one empty text."""
     cells: Row
+    options: GivenOptions | None = None
+    """What its option columns hold."""
+    choices: Options | msgspec.UnsetType = msgspec.UNSET
+    """Its options, once the file is known to be of multiple choice."""
 
 
 def answered_rows(sheet: Sheet) -> list[AnsweredRow]:
@@ -55,6 +62,7 @@ class _RowReader:
         self.by_judges = columns.answers == ["judges"]
         self.as_published = sheet.table.squad or self.by_judges
         self.prints_lists = sheet.tool is not None
+        self.option_columns = sheet.candidates("choices")
 
     def read(self, key: str, row: Row, values: Sequence[Any]) -> AnsweredRow:
         """The row, given the values of its answer columns."""
@@ -68,13 +76,19 @@ class _RowReader:
             judges = unprinted(values[0])
             each = [self._texts(judge, context) for judge in (judges if isinstance(judges, list) else [judges])]
             return AnsweredRow(key, clean_text(question), context, each, False, row)
+        options = None
+        if self.option_columns:
+            options = options_of([row.get(column) for column in self.option_columns])
+        quotable = context  # An answer that stands here word for word is taken as it is.
+        if known := options or options_in(question):
+            quotable = "\n".join([context, *known.texts])
         texts: Texts = []
         for value in values:
-            texts += self._cell_texts(value, context, row.get("answer_start"))
+            texts += self._cell_texts(value, quotable, row.get("answer_start"))
         blank = texts == [("", -1)]
         if _is_true(row.get("is_impossible")):
             texts = []
-        return AnsweredRow(key, clean_text(question), context, [texts], blank, row)
+        return AnsweredRow(key, clean_text(question), context, [texts], blank, row, options)
 
     def _cell_texts(self, value: Any, context: str, start: Any) -> Texts:
         if self.prints_lists and type(value) is str:

@@ -14,12 +14,23 @@ SURE_NAMES: Mapping[str, Sequence[str]] = {
     "id": ("question_id", "id", "qid", CLIP_COLUMN),  # Beside question_id, a plain id is only a row number.
     "question": ("question", "questions"),
     "context": ("context", "passage", "paragraph"),
+    "choices": (
+        "choices",
+        "options",
+        "answer_choices",
+        "answer_options",
+        "question.choices",
+        "doc.choices",
+        "doc.options",
+    ),
     "answer": ("judges", "answers"),
     "prediction": ("prediction_text", "prediction", "predicted_answer", "predicted", "predictions", "reply"),
     "transcript": ("pred_text", "hypothesis", "hyp"),
 }
 ANSWER_NAME = re.compile(r"(?:gold_)?answers?(?:_text)?(?P<number>_?\d+)?|gold")
 """The answer columns of a sheet, which may have several."""
+OPTION_STEMS = ("option", "choice", "options", "choices", "opt", "op", "")
+"""What stands before the letter or number in the names of columns that hold one option each."""
 
 
 @dataclass(frozen=True, kw_only=True)

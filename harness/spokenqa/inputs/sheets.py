@@ -9,8 +9,9 @@ from typing import Any
 from spokenqa.common.errors import InputError
 from spokenqa.inputs.columns import ROLES, Columns
 from spokenqa.inputs.layouts import Contents
-from spokenqa.inputs.names import ANSWER_NAME, SURE_NAMES, tool_of
+from spokenqa.inputs.names import ANSWER_NAME, OPTION_STEMS, SURE_NAMES, tool_of
 from spokenqa.inputs.nesting import MISSING, paths_in, value_at
+from spokenqa.inputs.option_cells import column_series, options_of
 
 _SAMPLE = 50
 _MOST_PATHS = 200
@@ -55,6 +56,8 @@ class Sheet:
         """The columns that have this role, best first."""
         if self.named[role] or self.columns.says_none(role):
             return self.named[role]
+        if role == "choices":
+            return self._option_columns
         sure = self.free(SURE_NAMES[role])
         if role in ("id", "question") and self.table.nested:
             return []  # These would belong to the record that holds the rows.
@@ -64,6 +67,17 @@ class Sheet:
         if role == "question":  # Where a tool has the spoken question too, `question` holds only an instruction.
             return [name for name in tools if any(row.get(name) for row in self.sample)] or sure or tools
         return sure or tools
+
+    @cached_property
+    def _option_columns(self) -> list[str]:
+        """The columns that are named as options are, and that hold options. A log's `choices` hold replies."""
+        series = column_series(self.free(self.names))
+        named_so = [[name] for name in self.free(SURE_NAMES["choices"])]
+        named_so += [series[stem] for stem in OPTION_STEMS if stem in series and not series[stem][0].isdecimal()]
+        for columns in named_so:
+            if any(options_of([row.get(column) for column in columns]) for row in self.sample):
+                return columns
+        return []
 
     def _with_alternatives(self, listed: list[str]) -> list[str]:
         """The answer columns. Beside a list of answers only numbered ones count, since `answer` may be a system's."""

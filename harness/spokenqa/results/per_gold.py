@@ -7,6 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 from spokenqa.benchmarks.gold import Gold
+from spokenqa.tasks.question import Options, Question
 from spokenqa_metrics.scores import AnswerKey, Slices
 from spokenqa_metrics.transcription import WordErrors, similarity_slices
 from spokenqa_metrics.uncertainty import Groups
@@ -36,13 +37,25 @@ def groups(gold: Gold) -> Groups:
 @_per_gold
 def answer_key(gold: Gold, protocol: str, /) -> AnswerKey:
     contexts, judges = [q.context for q in gold.questions], [q.judges for q in gold.questions]
+    asked, choices = gold.typed, None
+    if gold.task.questions.has_choices:
+        asked = [_stem(question, typed) for question, typed in zip(gold.questions, gold.typed, strict=True)]
+        choices = [question.choices for question in gold.questions]
     return AnswerKey(
         gold.benchmark.scorer(protocol),
-        questions=gold.typed,
+        questions=asked,
         contexts=contexts,
         judges=judges,
         groups=groups(gold),
+        choices=choices,
     )
+
+
+def _stem(question: Question, typed: str) -> str:
+    """What a question asks, without any options that its text lists."""
+    if isinstance(question.options, Options) and question.options.stem is not None:
+        return question.options.stem
+    return typed
 
 
 @_per_gold

@@ -38,7 +38,11 @@ def score_report(result: Scored, slices: bool) -> Report:
     if result.predictions:
         counts = f"Unplaced: {result.unplaced:,}. " if gold.task.answers.align else ""
         counts += f"Missing, scored 0: {result.missing:,}. Other ids ignored: {result.ignored:,}."
-        report.append(f"Abstained: {result.abstained:.1f}%. {counts}")
+        if result.guessing is None:
+            report.append(f"Abstained: {result.abstained:.1f}%. {counts}")
+        else:
+            picked_none = f"Picked no option, scored 0: {result.picked_none:,} ({result.abstained:.1f}%)."
+            report += [f"{picked_none} Guessing scores {result.guessing:.1f}.", counts]
         if result.predictions.replies:
             report.append("Read as replies: reasoning, labels, quotation marks and Markdown were dropped.")
         if (threshold := result.predictions.threshold) is not None:

@@ -130,6 +130,21 @@ class Scored:
         """The share of questions that were answered with "no answer"."""
         return 100 * float(self.under(None).scores.abstained.mean())
 
+    @cached_property
+    def guessing(self) -> float | None:
+        """The score to expect from picking options at random. None where the questions have no options."""
+        if not self.gold.task.questions.has_choices:
+            return None
+        scorers = per_gold.answer_key(self.gold, self.protocol).scorers
+        return 100 * float(np.mean([scorer.guessing() or 0.0 for scorer in scorers]))
+
+    @property
+    def picked_none(self) -> int | None:
+        """How many replies picked no option. They count as wrong. None where the questions have no options."""
+        if not self.gold.task.questions.has_choices:
+            return None
+        return int(self.scores.abstained.sum())
+
     @property
     def condition(self) -> Condition:
         return self.predictions.condition if self.predictions else self.gold.condition
@@ -263,6 +278,9 @@ class Scored:
     def to_dict(self) -> dict[str, Any]:
         """What `score --json` prints."""
         others = [self.under(name) for name in self.gold.task.scoring.protocols if name != self.protocol]
+        choices = {}
+        if self.guessing is not None:
+            choices = {"picked_none": self.picked_none, "guessing": self.guessing}
         return {
             **self.scores.squad_keys(),
             **{
@@ -272,6 +290,7 @@ class Scored:
             },
             **({"best_tuned_on": self.gold.key} if self.best else {}),
             "abstained": self.abstained,
+            **choices,
             "missing": self.missing,
             "unplaced": self.unplaced,
             "ignored": self.ignored,

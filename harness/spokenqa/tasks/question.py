@@ -12,6 +12,14 @@ from spokenqa_metrics.answers import Answer, Offsets, span_text
 GoldAnswer = tuple[Offsets | str, ...]
 
 
+class Options(msgspec.Struct, frozen=True, gc=False):
+    """The options of a multiple-choice question, from A onwards. An empty one is a letter that is left out."""
+
+    texts: tuple[str, ...]
+    stem: str | None = None
+    """Where the question's own text lists them: what it asks before that."""
+
+
 class Question(msgspec.Struct, gc=False):
     id: str
     question: str
@@ -20,9 +28,20 @@ class Question(msgspec.Struct, gc=False):
     """The meeting or passage. Intervals treat these as the unit. It is empty if the file does not say."""
     judges: tuple[GoldAnswer, ...]
     labels: dict[str, str] = {}
+    options: Options | msgspec.UnsetType = msgspec.UNSET
+    """Unset for other kinds of question, which keeps it out of their checksums."""
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The text of each option, wherever the file has it."""
+        if self.options is msgspec.UNSET:
+            return ()
+        return self.options.texts
 
     def item(self) -> Item:
-        """The question as it is written, without its answers."""
+        """The question as it is written, without its answers. Options that its text lists are not given again."""
+        if self.options is not msgspec.UNSET and self.options.stem is None:
+            return Item(self.id, self.question, self.context, choices=self.choices)
         return Item(self.id, self.question, self.context)
 
     def hub_layout(self, answer: Answer) -> dict[str, Any]:

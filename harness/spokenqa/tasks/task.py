@@ -91,6 +91,8 @@ class Scoring:
 class QuestionForm:
     """What the task's questions look like, and what a gold file's rows say of them."""
 
+    has_choices: bool = False
+    """Whether each question has options, which its scorer is given."""
     per_judge_ids: bool = False
     """Whether `<question id>_<judge>` also names a question."""
     group: Callable[[str, GoldRow], str] = by_passage
@@ -110,6 +112,8 @@ class AnswerForm:
     """What the task's answers look like."""
 
     multi_span: bool = False
+    read: Callable[..., str | None] = answer_in
+    """Gives the text of the answer in a reply. It takes what `answer_in` takes."""
     store: Callable[[Answer, str, str], Answer] = lambda answer, context, target: locate(target, answer)
     """Turns an answer to a context into what an entry stores, for the same context in a target representation."""
     align: Callable[[str, Answer], Answer] | None = None
@@ -167,7 +171,7 @@ class Task:
             return locate(item.context, response.answer)
         if response.reply is None and (response.audio or response.audio_file):
             return Failure("the reply is only audio", "Name a recogniser for it with --reply-asr.", passing=False)
-        text = answer_in(response.reply or "", item.context, cut=response.cut)
+        text = self.answers.read(response.reply or "", item.context, cut=response.cut)
         if text is None and response.cut:
             return CUT_OFF
         if text is None:

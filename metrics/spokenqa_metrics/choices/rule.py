@@ -1,0 +1,159 @@
+"""The rule that says which option a reply picks, step by step. The gold answer plays no part.
+
+1. Thoughts, further turns and markup are dropped, as for any reply.
+2. `letters`: the letters that stand for options are told from articles, pronouns and parts of names.
+3. `mentions`: each naming of an option is found, by its letter, its text or both.
+4. `claims`: each is weighed by the words around it, from "not B" to "the answer is B".
+5. The plainest claim stands, unless the reply goes on to correct it. A list of options picks none.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from spokenqa_metrics.abstentions import declines
+from spokenqa_metrics.choices import LETTERS
+from spokenqa_metrics.choices.claims import Claim, Force, claims_in
+from spokenqa_metrics.choices.mentions import option_words, with_mentions
+from spokenqa_metrics.choices.scorer import Pick
+from spokenqa_metrics.free_text.languages import Language, language_for
+from spokenqa_metrics.free_text.reading import read
+from spokenqa_metrics.free_text.statements import Statement
+from spokenqa_metrics.free_text.tokens import Role, is_a_plain_word
+from spokenqa_metrics.markup import json_field, unquoted, without_markdown, without_tags
+from spokenqa_metrics.turns import own_turn
+
+_ANSWER_FIELDS = ("finalanswer", "answer", "choice", "option", "letter")
+_BY_LETTER, _BY_TEXT = "by its letter", "by its text"
+
+
+def picked_option(reply: str, options: Sequence[str], question: str = "", language: str | None = None) -> Pick:
+    """The option that a reply picks. `question` is without its options, and an empty option is one that is left out."""
+    if pick := _bare_answer(reply, options):
+        return pick
+    text = _undressed(reply)
+    if not text:
+        return Pick(None, "it gives no answer")
+    if pick := _bare_answer(text, options):
+        return pick
+    known = language_for(language, question or " ".join(options))
+    asked = _read_question(question, known)
+    statement = Statement(with_mentions(text, options, question, known), known, asked.asked)
+    claims = claims_in(statement, asked)
+    if declines(text) and not any(claim.force >= Force.ALONE or claim.opens_reply for claim in claims):
+        return Pick(None, "it abstains")
+    if not claims:
+        return _in_other_words(statement, options)
+    standing = [claim for claim in claims if claim.force is not Force.REJECTED]
+    if not standing:
+        return Pick(None, "it only rules options out")
+    return _pick_of(_deciding(standing))
+
+
+def _undressed(reply: str) -> str:
+    text = without_tags(own_turn(reply))
+    field = json_field(text, _ANSWER_FIELDS)
+    if field is not None:
+        text = field
+    return unquoted(without_markdown(text))
+
+
+def _bare_answer(text: str, options: Sequence[str]) -> Pick | None:
+    """The pick of a reply that is just a letter, an option's text, or the two together. Most replies are."""
+    said = text.strip().removesuffix(".")
+    for option, wording in enumerate(options):
+        if wording and said == f"{LETTERS[option]}. {wording.removesuffix('.')}":
+            return Pick(option, "by its letter and text")
+    letter = said.strip("()").upper()
+    if len(letter) == 1 and 0 <= (option := LETTERS.find(letter)) < len(options) and options[option]:
+        return Pick(option, _BY_LETTER)
+    for form in (str, str.casefold):  # Options such as "Bb" and "BB" differ only in case.
+        same = [option for option, wording in enumerate(options) if form(wording.removesuffix(".")) == form(said)]
+        if said and same:
+            return Pick(same[0], _BY_TEXT)
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _read_question(question: str, language: Language) -> Statement:
+    tokens = read(question, language)
+    return Statement(tokens, language, asked=frozenset([token.key for token in tokens]))
+
+
+def _deciding(claims: list[Claim]) -> list[Claim]:
+    """The claims that give the reply's answer. They name several options if it has none."""
+    for place in reversed(range(len(claims))):
+        if claims[place].corrects and (claims[place].force > Force.NAMED or place == len(claims) - 1):
+            claims = claims[place:]
+            break
+    if stated := [claim for claim in claims if claim.force is Force.DECLARED]:
+        # A later statement that concludes nothing is about something else, unless the first was still a list.
+        later = [claim for claim in stated if claim.concludes]
+        single = [claim for claim in stated if len(claim.options) == 1]
+        return later[-1:] or single[-1:] or stated
+    first = claims[0]
+    if first.opens_reply and first.force is Force.ALONE and not _starts_a_listing(claims):
+        return [first]
+    approved = [claim for claim in claims if claim.force is Force.APPROVED]
+    concluding = [claim for claim in approved or claims[-1:] if claim.concludes]
+    if concluding or approved:
+        return concluding[-1:] or approved
+    return _plainest(claims)
+
+
+def _starts_a_listing(claims: list[Claim]) -> bool:
+    """Whether the option that opens a reply is only the first of several that it goes through."""
+    first, *others = claims
+    for claim in others:
+        if claim.options != first.options and claim.opens_sentence:
+            is_next = claim.mentions[0].by_letter == 1 and bool(claim.mentions[0].by_text) and first.options == {0}
+            if claim.force is Force.ALONE or is_next:
+                return True
+    return False
+
+
+def _plainest(claims: list[Claim]) -> list[Claim]:
+    """Of claims that no words mark as the answer, the first kind that names just one option."""
+    kinds = [
+        [claim for claim in claims if claim.force is Force.ALONE],
+        [claim for claim in claims if claim.force is Force.ASSERTED],
+        [claim for claim in claims if claim.mentions[0].by_letter is not None],
+        [claim for claim in claims[:1] if claim.force is Force.ASSERTED and len(claims) < 3],
+    ]
+    for kind in kinds:
+        if len({option for claim in kind for option in claim.options}) == 1:
+            return kind
+    return claims
+
+
+def _pick_of(claims: list[Claim]) -> Pick:
+    mentions = [mention for claim in claims for mention in claim.mentions]
+    options = sorted({mention.option for mention in mentions})
+    if len(options) > 1:
+        return Pick(None, f"it names {', '.join(LETTERS[option] for option in options)} and settles on none")
+    for mention in mentions:
+        if mention.contradicts_itself:
+            return Pick(
+                None, f"it gives the letter {LETTERS[options[0]]} with the text of {LETTERS[mention.by_text[0]]}"
+            )
+    if all(mention.by_letter is None for mention in mentions):
+        return Pick(options[0], _BY_TEXT)
+    if any(mention.by_text for mention in mentions):
+        return Pick(options[0], "by its letter and text")
+    return Pick(options[0], _BY_LETTER)
+
+
+def _in_other_words(reply: Statement, options: Sequence[str]) -> Pick:
+    """The pick of a reply that has only a part of one option's words, or all of them in another order."""
+    said = {token.key for token in reply.tokens if reply.is_new(token) and is_a_plain_word(token)}
+    fitting = []
+    for option, wording in enumerate(options):
+        words = option_words(wording, reply.language)
+        wanted = {token.key for token in words if token.content}
+        same_polarity = (Role.NOT in reply.roles) == any(Role.NOT in token.roles for token in words)
+        is_a_part = bool(said) and said <= wanted and 2 * len(said) >= len(wanted - reply.asked)
+        is_reworded = len(wanted) > 1 and wanted <= reply.all_keys and len(said) <= 3 * len(wanted)
+        if same_polarity and (is_a_part or is_reworded):
+            fitting.append(option)
+    if len(fitting) == 1:
+        return Pick(fitting[0], "by words of its text")
+    return Pick(None, "it names none")
