@@ -28,7 +28,7 @@ def run(**arguments: Any) -> None:
     """Answer the questions with a model, function or baseline.
 
     SYSTEM is a Hub id, a model's folder, a model's name at --endpoint, FILE.py:FUNCTION, or one of the baselines
-    first-utterance, next-speaker and no-answer. A run that was stopped resumes when you repeat the command.
+    first-utterance, next-speaker, first-option and no-answer. A stopped run resumes when you repeat the command.
     """
     options.exit_on(spokenqa.run(**arguments).failures)
 

@@ -6,26 +6,30 @@ from spokenqa.benchmarks import BENCHMARKS
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError
 from spokenqa.conditions.item import Item
+from spokenqa.inputs.gold_files import TASKS
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.systems.record import RunRecord
 from spokenqa.systems.request import Request
 from spokenqa.systems.worker import Batches
 from spokenqa.tasks.response import Response
+from spokenqa.tasks.task import Task
 from spokenqa_metrics.answers import Answer
 
 _EVERYWHERE: dict[str, Callable[[Item], Answer]] = {"no-answer": lambda item: ()}
 
 
 def baseline_names() -> list[str]:
-    return [
-        *dict.fromkeys(name for benchmark in BENCHMARKS.values() for name in benchmark.task.baselines),
-        *_EVERYWHERE,
-    ]
+    tasks = [*(benchmark.task for benchmark in BENCHMARKS.values()), *TASKS.values()]
+    return [*dict.fromkeys(name for task in tasks for name in task.baselines), *_EVERYWHERE]
+
+
+def baselines_of(task: Task) -> dict[str, Callable[[Item], Answer]]:
+    return {**task.baselines, **_EVERYWHERE}
 
 
 class Baseline:
     def __init__(self, name: str, gold: Gold) -> None:
-        rules = {**gold.task.baselines, **_EVERYWHERE}
+        rules = baselines_of(gold.task)
         if name not in rules:
             raise InputError(f"{name} is not a baseline of {gold}, which has: {', '.join(rules)}.")
         self.rule, self.record = rules[name], RunRecord(format=1, system=name, kind="baseline")

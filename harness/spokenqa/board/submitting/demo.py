@@ -12,7 +12,7 @@ from spokenqa.board.submitting.new_results import from_predictions, listing
 from spokenqa.board.submitting.writer import EntryWriter
 from spokenqa.common.files import write
 from spokenqa.predictions.reading import read_predictions
-from spokenqa.systems.baselines import baseline_names
+from spokenqa.systems.baselines import baselines_of
 from spokenqa.tasks.question import Question
 from spokenqa_metrics.squad import normalise
 
@@ -35,7 +35,7 @@ _TOYS: dict[str, Callable[[Question], str]] = {"closest-sentence": _closest_sent
 
 
 def write_entries(folder: Path) -> None:
-    for name in baseline_names():
+    for name in baselines_of(sample.MEETINGS.task):
         listed = listing(benchmarks.load(sample.MEETINGS))
         fields = {"format": 1, "name": _title(name), **_ABOUT, "trained_on": [], "tuned_on": [], "baseline": name}
         write(folder / name / schema.FILE, schema.dump({**fields, "results": [listed]}))

@@ -61,9 +61,10 @@ class Endpoint:
     async def _ask(self, item: Item, sound: Sound | None) -> Response:
         if sound:
             clip = {"data": base64.b64encode(sound.wav()).decode(), "format": "wav"}
-            messages = self.prompt.spoken_messages({"type": "input_audio", "input_audio": clip}, item.context)
+            audio = {"type": "input_audio", "input_audio": clip}
+            messages = self.prompt.spoken_messages(audio, item.context, item.choices)
         else:
-            messages = self.prompt.messages(item.question, item.context)
+            messages = self.prompt.messages(item.question, item.context, item.choices)
         size = size_of(messages)
         sent: Sent | None = self.parameters.for_prompt(size)
         while sent:

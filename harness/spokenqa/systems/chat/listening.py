@@ -36,10 +36,10 @@ class LocalListener:
         settings = replace(self.prompt.settings, max_answer_tokens=limit, decoding="greedy", precision=precision)
         self.record = self.prompt.describe(files.record("generative", self.model, settings))
 
-    def inputs(self, context: str, sound: Sound) -> Any:
+    def inputs(self, context: str, sound: Sound, choices: Sequence[str] = ()) -> Any:
         # Most processors take the samples. Voxtral's takes a file.
         clip = {"type": "audio", "audio": sound.samples, "base64": base64.b64encode(sound.wav()).decode()}
-        messages, tokenizer = self.prompt.spoken_messages(clip, context), self.processor.tokenizer
+        messages, tokenizer = self.prompt.spoken_messages(clip, context, choices), self.processor.tokenizer
         try:
             if self._takes_plain_text():
                 parts = [part.get("text", self.processor.audio_token) for part in messages[-1]["content"]]
@@ -63,7 +63,7 @@ class LocalListener:
     def _ask(self, item: Item, sound: Sound | Failure) -> Response:
         if isinstance(sound, Failure):
             return Response(failure=sound)
-        inputs = self.inputs(item.context, sound)
+        inputs = self.inputs(item.context, sound, item.choices)
         (tokens,) = self.generation.generate(inputs)
         return self.generation.reply(inputs["input_ids"][0].tolist(), tokens)
 

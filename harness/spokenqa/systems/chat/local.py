@@ -59,8 +59,8 @@ class LocalGenerator:
         pack_linears(model, lambda: model.generate(torch.ones(1, 2, dtype=torch.long), max_new_tokens=2))
         self.shares = enable_sharing(model)  # Last, since a model that shares can no longer `generate`.
 
-    def _encode(self, question: str, context: str) -> list[int]:
-        messages = self.prompt.messages(question, context)
+    def _encode(self, question: str, context: str, choices: Sequence[str] = ()) -> list[int]:
+        messages = self.prompt.messages(question, context, choices)
         if self.chat:
             try:
                 text = self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
@@ -78,7 +78,7 @@ class LocalGenerator:
     def _fit(self, item: Item) -> list[int]:
         """Shorten the context, or a question longer than it, until the prompt fits. Instructions are never cut."""
         question, context = item.question, item.context
-        while (excess := len(ids := self._encode(question, context)) - self.max_tokens) > 0:
+        while (excess := len(ids := self._encode(question, context, item.choices)) - self.max_tokens) > 0:
             self.shortened.add(item.id)
             if not question and not context:
                 raise InputError(f"The prompt alone is over {self.max_tokens} tokens. Raise --max-tokens.")

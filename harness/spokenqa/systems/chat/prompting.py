@@ -1,6 +1,7 @@
 """What local models and endpoints share: the conversation that a question becomes."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from spokenqa.conditions.item import ItemForm
 from spokenqa.systems.chat.shots import choose_shots
 from spokenqa.systems.record import RunRecord, RunSettings
 from spokenqa.systems.request import Request
+from spokenqa_metrics.choices import LETTERS
 
 REPLY_TOKENS = 8192
 """A chat model's default limit. Reasoning counts against it."""
@@ -26,6 +28,11 @@ Message = dict[str, Any]
 
 def _text(path: Path) -> str:
     return read_text(path, MB).replace("\r\n", "\n").strip()
+
+
+def _listed(choices: Sequence[str]) -> str:
+    """The lines that follow a question whose options come beside it."""
+    return "".join(f"\n{letter}. {text}" for letter, text in zip(LETTERS, choices, strict=False) if text)
 
 
 def _stock(form: ItemForm, gold: Gold) -> str:
@@ -59,7 +66,8 @@ class Prompt:
         if source:
             note(f"The {options.shots} examples are from {source}.")
         for example, reply in examples:
-            self.opening += [self._turn(example.question, example.context), {"role": "assistant", "content": reply}]
+            asked = example.question + _listed(example.item().choices)
+            self.opening += [self._turn(asked, example.context), {"role": "assistant", "content": reply}]
         self.settings = RunSettings(
             prompt=f"own-{fingerprint(self.template)[:12]}" if self.own else stock,
             system_prompt=fingerprint(self.system)[:12] if self.system else None,
@@ -77,11 +85,12 @@ class Prompt:
             "content": _SLOT.sub(lambda slot: question if slot[1] == "question" else context, self.template),
         }
 
-    def messages(self, question: str, context: str) -> list[Message]:
-        return [*self.opening, self._turn(question, context)]
+    def messages(self, question: str, context: str, choices: Sequence[str] = ()) -> list[Message]:
+        return [*self.opening, self._turn(question + _listed(choices), context)]
 
-    def spoken_messages(self, audio: Message, context: str) -> list[Message]:
+    def spoken_messages(self, audio: Message, context: str, choices: Sequence[str] = ()) -> list[Message]:
         """`audio` is the part of a message that stands where the question would."""
         before, _, after = (text.replace("{context}", context) for text in self.template.partition("{question}"))
-        parts = [{"type": "text", "text": before}, audio, {"type": "text", "text": after.replace("{question}", "")}]
+        after = _listed(choices) + after.replace("{question}", "")
+        parts = [{"type": "text", "text": before}, audio, {"type": "text", "text": after}]
         return [*self.opening, {"role": "user", "content": [part for part in parts if part.get("text") != ""]}]

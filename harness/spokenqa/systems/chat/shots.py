@@ -52,7 +52,7 @@ def choose_shots(gold: Gold, count: int) -> tuple[list[tuple[Question, str]], st
 
 def _shared_texts(question: Question) -> set[tuple[str, str]]:
     """What an example must not have in common with a scored question. Ids are left out: each split may count from 1."""
-    texts = {("question", f"{question.question} {question.context}")}
+    texts = {("question", " ".join([question.question, question.context, *question.choices]))}
     if question.context.strip():
         texts.add(("context", question.context))
     if question.group != question.id:
