@@ -9,7 +9,7 @@ from spokenqa.common.files import MB
 from spokenqa.inputs.columns import ROLES, Columns
 from spokenqa.inputs.gold_choices import has_choices, read_choices
 from spokenqa.inputs.gold_rows import AnsweredRow, Texts, answered_rows
-from spokenqa.inputs.layouts import Wanted
+from spokenqa.inputs.layouts import Contents, Wanted
 from spokenqa.inputs.names import SURE_NAMES
 from spokenqa.inputs.nesting import MISSING, Row, value_at
 from spokenqa.inputs.sheets import Sheet
@@ -26,17 +26,17 @@ from spokenqa_metrics.words import MARKER, Marker, Transcript
 MAX_GOLD = 500 * MB
 TASKS = {task.name: task for task in (PASSAGE, MEETING, CHOICE)}
 
-_WANTED = Wanted(what="gold", columns=SURE_NAMES["question"], wrappers=("data",), rows_only=True, limit=MAX_GOLD)
+GOLD_TABLE = Wanted(what="gold", columns=SURE_NAMES["question"], wrappers=("data",), rows_only=True, limit=MAX_GOLD)
 _MEETING_SIGNS = {"judges", "isquestionyesno"}
 """The columns of MeeQA's own files, and of a data set of meetings that we wrote."""
 
 
 def read_gold(
-    source: FileOrData, task: Task | None = None, columns: Columns | None = None
+    source: FileOrData | Contents, task: Task | None = None, columns: Columns | None = None
 ) -> tuple[list[Question], Task]:
     """Without `task`, the file's own evidence decides."""
     columns = columns or Columns()
-    table = read_table(source, _WANTED, columns)
+    table = read_table(source, GOLD_TABLE, columns)
     with blaming(table.name):
         if not table.rows:
             raise InputError("it holds no questions. Wanted: rows of id, question, context and answer.")

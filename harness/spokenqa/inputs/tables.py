@@ -1,6 +1,7 @@
 """The one reader of what people bring: JSON, JSON Lines, CSV, TSV and Parquet, packed or not, or Python objects."""
 
 import codecs
+import io
 import json
 import os
 import re
@@ -17,6 +18,7 @@ from spokenqa.common.files import MAX_FILE, PathLike
 from spokenqa.inputs.columns import Columns
 from spokenqa.inputs.delimited import MAX_ROWS, delimited_rows
 from spokenqa.inputs.layouts import Contents, Wanted, arrange
+from spokenqa.inputs.parquet import text_rows
 from spokenqa.inputs.sources import STDIN, read_source
 from spokenqa.inputs.timed_text import are_subtitles, ctm_words, spoken_words, subtitle_words
 from spokenqa.inputs.values import CLIP_SUFFIX, TOO_DEEP, Number, shallow
@@ -32,8 +34,10 @@ _FOLDER_SUFFIXES = (".json", ".txt", ".srt", ".vtt", ".ctm")
 FileOrData = PathLike | Mapping[Any, Any] | Sequence[Any]
 
 
-def read_table(source: FileOrData, wanted: Wanted, columns: Columns, name: str | None = None) -> Contents:
+def read_table(source: FileOrData | Contents, wanted: Wanted, columns: Columns, name: str | None = None) -> Contents:
     """A file's contents, before any column has a role. `name` stands for its path in messages."""
+    if isinstance(source, Contents):
+        return source
     ids = columns.named.get("id", ())
     wanted = replace(
         wanted,
@@ -102,7 +106,7 @@ def _text(content: bytes) -> str:
 def _parse(content: bytes, path: Path, wanted: Wanted) -> Any:
     """The file's values, or its Contents if it is text with no table in it."""
     if content.startswith(b"PAR1"):
-        return _parquet(content, wanted.limit)
+        return text_rows(io.BytesIO(content), wanted.limit)
     if wanted.limit > MAX_FILE:  # Gold files can be large. This takes half the time and memory, and checks less.
         with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             start = len(codecs.BOM_UTF8) * content.startswith(codecs.BOM_UTF8)
@@ -129,24 +133,6 @@ def _parse(content: bytes, path: Path, wanted: Wanted) -> Any:
             f"over the limit of {MAX_VALUES:,} values, counted by commas. An answer has a limit of {MAX_SPANS} spans."
         )
     return _json(text)
-
-
-def _parquet(content: bytes, limit: int) -> Any:
-    """Columns of audio are left unread."""
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
-        names = [field.name for field in file.schema_arrow if "binary" not in str(field.type)]
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        chunks = [group.column(i) for group in groups for i in range(group.num_columns)]
-        size = sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema.partition(".")[0] in names)
-        if file.metadata.num_rows > MAX_ROWS or size > limit:
-            raise InputError(f"over the limit of {MAX_ROWS:,} rows or {limit:,} bytes, unpacked.")
-        return file.read(names).to_pylist()
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(f"not a whole Parquet file: {error}") from None
 
 
 def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
