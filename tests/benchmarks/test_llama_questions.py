@@ -35,7 +35,7 @@ def test_a_copy_of_all_its_clips_is_the_same_audio(gold):
     assert own.signature == spokenqa.run(NAME, "no-answer", audio="clips").signature
 
 
-def test_only_the_clips_that_are_heard_are_downloaded_and_each_is_checked(monkeypatch, tmp_path):
+def test_only_the_clips_that_are_heard_are_downloaded_and_each_is_checked(gold, monkeypatch, tmp_path):
     monkeypatch.delenv("SPOKENQA_DATA", raising=False)
     monkeypatch.setenv("SPOKENQA_CACHE", str(tmp_path))
     listed = save("list", "".join(f"{hashlib.sha256(b'sound').hexdigest()}  clips/{key}.wav\n" for key in "abc"))
@@ -46,7 +46,7 @@ def test_only_the_clips_that_are_heard_are_downloaded_and_each_is_checked(monkey
         return 200, b"other" if request.path.endswith("c.wav") else b"sound"
 
     with serve(respond) as url:
-        recordings = ListedClips(Repository("lab", "set", "0" * 40, host=url), listed).recordings()
+        recordings = ListedClips(Repository("lab", "set", "0" * 40, host=url), listed).recordings(gold)
         assert [(key, path.read_bytes()) for key, path in recordings.read(["b"])] == [("b", b"sound")]
         assert asked == [f"/lab/set/{'0' * 40}/clips/b.wav"]
         with pytest.raises(spokenqa.InputError, match="wrong checksum"):

@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 
 from spokenqa import InputError, benchmarks
-from spokenqa.benchmarks.cache import cached_questions
+from spokenqa.benchmarks.cache import cached
 from spokenqa.benchmarks.download import Repository
 from spokenqa.board.submitting.demo import write_entries
 from spokenqa.common.files import exclusive
+from spokenqa.tasks.question import Question
 from support import ABOUT, SPOKENQA, first_judge, kill_when, load, refusal, run, save, serve
 
 CONTENT = b"benchmark" * 50_000
@@ -66,11 +67,11 @@ def test_downloads_at_once_and_a_damaged_cache(fetch):
 def test_a_damaged_parsed_copy_is_replaced(monkeypatch):
     monkeypatch.setenv("SPOKENQA_CACHE", "cache")
     questions = benchmarks.load("sample-meetings").questions
-    assert cached_questions("abc", lambda: questions) == cached_questions("abc", list) == questions
+    assert cached("abc", list[Question], lambda: questions) == cached("abc", list[Question], list) == questions
     copy = Path("cache/parsed/abc.msgpack")
     for damaged in (b"", copy.read_bytes()[:-9], copy.read_bytes().replace(b"compost", b"compass")):
         copy.write_bytes(damaged)
-        assert cached_questions("abc", lambda: questions) == questions
+        assert cached("abc", list[Question], lambda: questions) == questions
 
 
 def test_changed_local_data_is_refused(monkeypatch):

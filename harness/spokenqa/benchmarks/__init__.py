@@ -55,7 +55,9 @@ def board_of(submissions: Path) -> Iterator[None]:
 def _shipped() -> dict[str, Benchmark]:
     from spokenqa.benchmarks.card import SHIPPED, read_card
 
-    return {benchmark.name: benchmark for path in sorted(SHIPPED.glob("*.yaml"))[::-1] for benchmark in read_card(path)}
+    found = [benchmark for path in sorted(SHIPPED.glob("*.yaml"))[::-1] for benchmark in read_card(path)]
+    found.sort(key=lambda benchmark: benchmark.family is None)  # Those that share HeySQuAD's questions follow it.
+    return {benchmark.name: benchmark for benchmark in found}
 
 
 def registry(strict: bool = False) -> dict[str, Benchmark]:
@@ -89,7 +91,7 @@ def find(name: PathLike | Benchmark, columns: Columns | None = None) -> Benchmar
     if str(name) == STDIN or (path.exists() and not path.is_dir()):
         return own_benchmark(path.name, *read_gold(path, columns=columns))
     if path.suffix or len(path.parts) > 1:
-        raise InputError(f"There is no gold file {path}. Give a file, a card, or one of: {', '.join(registry())}.")
+        raise InputError(f"There is no gold file {path}. Give a file, a card, or a name from: spokenqa benchmarks")
     raise unknown(
         "benchmark", str(name), registry(strict=any(_cards_folder.get().glob(f"{glob.escape(str(name)[:3])}*.y*ml")))
     )
@@ -134,5 +136,5 @@ def load_train(benchmark: Benchmark, representation: str | None = None) -> Gold:
 @lru_cache(maxsize=32)
 def _read(benchmark: Benchmark, split: str, representation: str | None, source: Path | None) -> Gold:
     """`source` is there only so that the cache tells one SPOKENQA_DATA from another."""
-    questions, checksum = benchmark.read(split, representation)
-    return Gold(benchmark, split, representation, questions=questions, checksum=checksum)
+    file = benchmark.read(split, representation)
+    return Gold(benchmark, split, representation, file.questions, checksum=file.checksum, revision=file.revision)

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from spokenqa.benchmarks.hub import HubData
-from spokenqa.benchmarks.listed_clips import ListedClips
+from spokenqa.benchmarks.clips import Clips
 from spokenqa.common.errors import InputError, unknown
 from spokenqa.conditions.source import Source
 from spokenqa.conditions.step import Step
@@ -21,6 +20,8 @@ OWN_PREFIX = "own-"
 class SplitFile(NamedTuple):
     questions: list[Question]
     checksum: str
+    revision: str | None = None
+    """For data from the Hub, its name and the commit that was read."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,7 +56,7 @@ class Benchmark:
     """Names what other data sets also draw their questions from. Training on one of them is training on all."""
     at_hand: Callable[[], bool] = lambda: True
     """False where `read` would need the network on a machine that is set up to work without."""
-    audio: HubData | ListedClips | Path | None = None
+    audio: Clips | None = None
     card: Path | None = None
     """A user's card that describes it."""
     published_wer: bool = False

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import cache_folder, fingerprint, write
-from spokenqa.tasks.question import Question
+
+T = TypeVar("T")
 
 _READERS = [Path(__file__).parent.with_name(name) for name in ("benchmarks", "inputs", "tasks")]
 
@@ -24,8 +26,8 @@ def _seal(body: bytes | memoryview) -> bytes:
     return f"{_code_version()}{zlib.crc32(body):08x}".encode()
 
 
-def cached_questions(source: str, read: Callable[[], list[Question]]) -> list[Question]:
-    """The questions of the data whose checksum or commit is `source`.
+def cached(source: str, kind: type[T], read: Callable[[], T]) -> T:
+    """What `read` makes of the data whose checksum or commit is `source`.
 
     A copy that is damaged, or that other code made, is replaced.
     """
@@ -33,9 +35,9 @@ def cached_questions(source: str, read: Callable[[], list[Question]]) -> list[Qu
     with suppress(OSError):
         stored, size = memoryview(path.read_bytes()), len(_seal(b""))
         if bytes(stored[:size]) == _seal(stored[size:]):
-            return msgspec.msgpack.decode(stored[size:], type=list[Question])
-    questions = read()
-    body = msgspec.msgpack.encode(questions)
+            return msgspec.msgpack.decode(stored[size:], type=kind)
+    value = read()
+    body = msgspec.msgpack.encode(value)
     with suppress(InputError):  # A cache that cannot be written only costs time.
         write(path, _seal(body) + body)
-    return questions
+    return value

@@ -5,14 +5,11 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from spokenqa.benchmarks.benchmark import Benchmark
-from spokenqa.benchmarks.listed_clips import ListedClips
 from spokenqa.common.errors import InputError, first_few
 from spokenqa.common.files import fingerprint
 from spokenqa.conditions.condition import Condition
-from spokenqa.conditions.folders import folder_recordings
 from spokenqa.conditions.item import Item
 from spokenqa.conditions.source import AUDIO, RELEASED_CLIPS, Source
 from spokenqa.conditions.step import Step
@@ -32,6 +29,8 @@ class Gold:
     checksum: str
     whole: "Gold | None" = None
     """The full split, if this is a subset of it."""
+    revision: str | None = None
+    """For data from the Hub, its name and the commit that was read."""
 
     def __str__(self) -> str:
         return f"{self.benchmark.name} {self.split}"
@@ -104,13 +103,9 @@ class Gold:
 
     def _own_clips(self) -> str:
         """The checksum of the clips that a card names, as they are now. Scoring must also work without them."""
-        if isinstance(self.benchmark.audio, ListedClips):
-            return self.benchmark.audio.recordings().checksum
-        if isinstance(self.benchmark.audio, Path):
-            with suppress(InputError):
-                recordings = folder_recordings(self.benchmark.audio, (self.whole or self).by_id)
-                if recordings.identities:
-                    return recordings.checksum
+        with suppress(InputError):
+            if self.benchmark.audio and (checksum := self.benchmark.audio.checksum(self)):
+                return checksum
         return RELEASED_CLIPS
 
     def items(self, condition: Condition, ids: Collection[str]) -> dict[str, Item]:
@@ -131,7 +126,10 @@ class Gold:
     def said(self) -> list[str] | None:
         """The words that were spoken, which transcripts are measured against. Not every benchmark has them."""
         known = self.source.spoken and (self.benchmark.typed or not self.source.is_released_transcript)
-        return [getattr(question, str(self.source.spoken)) for question in self._typed] if known else None
+        if not known:
+            return None
+        said = [getattr(question, str(self.source.spoken)) for question in self._typed]
+        return said if any(said) else None
 
     @property
     def released(self) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
 from spokenqa.benchmarks.download import Repository
-from spokenqa.benchmarks.hub import HUMAN_SPEECH, MACHINE_SPEECH
+from spokenqa.benchmarks.heysquad_clips import HUMAN_SPEECH, MACHINE_SPEECH
 from spokenqa.common.files import file_checksum
 from spokenqa.conditions.source import HUMAN_TRANSCRIPTS, MACHINE_TRANSCRIPTS, TYPED
 from spokenqa.inputs.gold_files import read_gold

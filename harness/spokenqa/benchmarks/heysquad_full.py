@@ -7,9 +7,9 @@ import msgspec
 
 from spokenqa.benchmarks import heysquad
 from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
-from spokenqa.benchmarks.cache import cached_questions
-from spokenqa.benchmarks.download import data_folder
-from spokenqa.benchmarks.hub import HUMAN_SPEECH
+from spokenqa.benchmarks.cache import cached
+from spokenqa.benchmarks.data_files import parquet_rows
+from spokenqa.benchmarks.heysquad_clips import HUMAN_SPEECH
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import fingerprint
 from spokenqa.conditions.source import HUMAN_TRANSCRIPTS
@@ -18,6 +18,7 @@ from spokenqa.tasks.passage import PASSAGE, passage_question
 from spokenqa.tasks.question import Question
 
 QUESTIONS = 4158
+_DATA = HUMAN_SPEECH.data
 
 
 class _Answer(msgspec.Struct):
@@ -36,23 +37,24 @@ class _Row(msgspec.Struct):
 
 def _questions() -> list[Question]:
     """Only the text columns are fetched."""
+    found = [row for file in HUMAN_SPEECH.files("dev") for row in parquet_rows(file, only=_Row.__struct_fields__)]
     try:
-        rows = msgspec.convert(list(HUMAN_SPEECH.rows("dev", _Row.__struct_fields__)), list[_Row])
+        rows = msgspec.convert(found, list[_Row])
     except msgspec.ValidationError as error:
-        raise InputError(f"{HUMAN_SPEECH.repository} does not have the documented schema: {error}.") from None
+        raise InputError(f"{_DATA.repository} does not have the documented schema: {error}.") from None
     if len(rows) != QUESTIONS:
-        raise InputError(f"{HUMAN_SPEECH.repository} gave {len(rows):,} validation questions, not {QUESTIONS:,}.")
+        raise InputError(f"{_DATA.repository} gave {len(rows):,} validation questions, not {QUESTIONS:,}.")
     questions = []
     for row in rows:
         answers = [(answer.text, answer.answer_start) for answer in row.answers if not row.is_impossible]
         questions.append(passage_question(row.id, row.transcription, row.context, answers))
         questions[-1].labels["typed"] = row.question
-    check_ids(questions, HUMAN_SPEECH.repository)
+    check_ids(questions, _DATA.repository)
     return questions
 
 
 def _read(typed: bool, split: str, representation: str | None) -> SplitFile:
-    both = _questions() if HUMAN_SPEECH.local_copy() else cached_questions(HUMAN_SPEECH.revision, _questions)
+    both = _questions() if _DATA.local_copy() else cached(_DATA.revision, list[Question], _questions)
     questions = [
         msgspec.structs.replace(q, question=q.labels["typed"] if typed else q.question, labels={}) for q in both
     ]
@@ -75,6 +77,6 @@ HUMAN_FULL = Benchmark(
     split_aliases={"test": "dev"},
     typed=partial(_read, True),
     family=heysquad.TEXT.family,
-    at_hand=lambda: bool(HUMAN_SPEECH.local_copy()) or not data_folder(),
+    at_hand=_DATA.at_hand,
     audio=HUMAN_SPEECH,
 )

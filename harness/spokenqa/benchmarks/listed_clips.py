@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from spokenqa.benchmarks.download import Repository
 from spokenqa.common.errors import InputError
 from spokenqa.common.files import fingerprint, read_text
 from spokenqa.conditions.item import Recordings
+
+if TYPE_CHECKING:
+    from spokenqa.benchmarks.gold import Gold
 
 _LINE = re.compile(r"(?P<sha256>[0-9a-f]{64}) [ *](?P<path>.+)")
 
@@ -40,7 +43,10 @@ class ListedClips:
                 raise InputError(f"{self.checksums}: line {number} is not a checksum and a path, as sha256sum prints.")
         return clips
 
-    def recordings(self) -> Recordings:
+    def checksum(self, gold: "Gold") -> str:
+        return self.recordings(gold).checksum
+
+    def recordings(self, gold: "Gold") -> Recordings:
         """The clips. Their checksum is that of a folder which holds them, so a copy counts as the same audio."""
         identities = {key: clip.sha256 for key, clip in self._by_id.items()}
         return Recordings(checksum=fingerprint(identities)[:16], identities=identities, read=self._read)

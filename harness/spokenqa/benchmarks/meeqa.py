@@ -1,12 +1,13 @@
 """MeeQA: questions that people asked in meetings, answered in the transcript that follows."""
 
 from spokenqa.benchmarks.benchmark import Benchmark, SplitFile
-from spokenqa.benchmarks.cache import cached_questions
+from spokenqa.benchmarks.cache import cached
 from spokenqa.benchmarks.download import Repository
 from spokenqa.common.files import file_checksum
 from spokenqa.conditions.source import MEETING_TRANSCRIPT
 from spokenqa.inputs.gold_files import read_gold
 from spokenqa.tasks.meeting import MEETING
+from spokenqa.tasks.question import Question
 from spokenqa_leaderboard.dataset import Dataset
 
 REPOSITORY = Repository("reutapel", "MeeQA", "7b9a6c43eef4e0830336862ffc19b48ff52615a6")
@@ -50,7 +51,7 @@ def _read(split: str, representation: str | None) -> SplitFile:
     path = REPOSITORY.fetch(file, pinned)
     if pinned is None:
         return SplitFile(read_gold(path)[0], file_checksum(path))
-    return SplitFile(cached_questions(pinned, lambda: read_gold(path)[0]), pinned)
+    return SplitFile(cached(pinned, list[Question], lambda: read_gold(path)[0]), pinned)
 
 
 MEEQA = Benchmark(

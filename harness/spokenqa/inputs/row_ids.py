@@ -65,6 +65,8 @@ def named_by_question(sheet: Sheet) -> bool:
     """Whether the ids are made from the questions."""
     if sheet.columns.says_none("id"):
         return bool(sheet.candidates("question"))
+    if sheet.columns.in_card and sheet.candidates("question") and id_column(sheet) is None:
+        return _stands_alone(sheet) or not likely_columns(sheet, ["id"])
     return _stands_alone(sheet) and id_column(sheet) is None
 
 
@@ -92,9 +94,30 @@ def _from_questions(sheet: Sheet) -> list[str]:
     counts = Counter(keys)
     if len(counts) == len(keys):
         return keys
+    if sheet.columns.in_card and not _stands_alone(sheet):
+        return _told_apart(sheet, keys)
     columns = [*sheet.candidates("answer"), *sheet.candidates("prediction")]
     file = _checksum([keys, *([row.get(column) for row in sheet.rows] for column in columns)])
     return [key if counts[key] == 1 else f"{key}-{file}-{number}" for number, key in enumerate(keys, 1)]
+
+
+def _told_apart(sheet: Sheet, keys: list[str]) -> list[str]:
+    """Ids for a card's rows, of which some share a question. They do not depend on the order of the rows.
+
+    Such rows go by the rest of what they ask, then by their answers, and are counted only where all that is the same.
+    """
+    asked = [*sheet.candidates("context"), *sheet.candidates("choices")]
+    for columns in filter(None, (asked, sheet.answer_columns())):
+        counts = Counter(keys)
+        for number, row in enumerate(sheet.rows):
+            if counts[keys[number]] > 1:
+                keys[number] += f"-{_checksum([row.get(column) for column in columns])[:8]}"
+    seen: Counter[str] = Counter()
+    for number, key in enumerate(keys):
+        seen[key] += 1
+        if seen[key] > 1:
+            keys[number] = f"{key}-{seen[key]}"
+    return keys
 
 
 def _checksum(value: Any) -> str:

@@ -24,6 +24,8 @@ class Header(msgspec.Struct, omit_defaults=True):
     representation: str | None
     input: str
     clips: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-z]{1,16}$")] | None = None
+    revision: Annotated[str, msgspec.Meta(pattern=r"^[\w.-]{1,96}/[\w.-]{1,96}@[\w-]{1,40}$")] | None = None
+    """Where the questions came from the Hub: the data set, and the commit that was read."""
     replies: bool = False
     aligned: bool = False
     subset: list[str] | None = None

@@ -151,6 +151,7 @@ class Predictions:
             representation=gold.representation,
             input=condition.source.name,
             clips=clips,
+            revision=self.header.revision if self.header else gold.revision,
             replies=self.replies,
             aligned=self.aligned,
             subset=list(gold.by_id) if gold.whole else None,

@@ -1,0 +1,195 @@
+"""The fields of a card, and each of its conditions with all that it takes over from the card."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, Literal
+
+import msgspec
+import yaml
+from msgspec import Meta
+
+from spokenqa.benchmarks.hub import HubData
+from spokenqa.common.errors import InputError, printable
+from spokenqa.common.plain_yaml import PlainLoader
+from spokenqa.conditions.steps import without_steps
+from spokenqa.inputs.columns import parse_columns
+from spokenqa.inputs.values import column_name
+
+TYPED_KEY = "typed"
+
+_NAME = r"^[a-z0-9][a-z0-9-]{0,39}$(?!\n)"
+Name = Annotated[str, Meta(pattern=_NAME)]
+_Names = str | Annotated[list[str], Meta(min_length=1)]
+
+
+class PinnedPath(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
+    path: str
+    sha256: str | None = None
+
+
+class ClipList(msgspec.Struct, forbid_unknown_fields=True):
+    checksums: str
+
+
+class _HubFields(msgspec.Struct, forbid_unknown_fields=True):
+    dataset: str = ""
+    config: str | None = None
+    revision: str | None = None
+    splits: dict[Name, _Names] | list[str] = []
+    files: dict[Name, str] = {}
+
+
+class _ConditionFields(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    """What a card and its conditions can both say, without the options of steps."""
+
+    files: dict[Name, PinnedPath | str] = {}
+    hub: _HubFields | str | None = None
+    audio: str | ClipList | None = None
+    columns: dict[str, str | list[str]] = {}
+    name: Name | None = None
+
+
+class Card(_ConditionFields, forbid_unknown_fields=True, kw_only=True):
+    format: Literal[1]
+    name: Name
+    task: str
+    title: str = ""
+    about: str = ""
+    caveat: str = ""
+    licence: str = ""
+    credit: str = ""
+    citation: str = ""
+    publish_text: bool = False
+    language: Annotated[str, Meta(pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$(?!\n)")] | None = None
+    conditions: dict[Name, dict[str, Any]] = {}
+    spoken: Literal["question", "passage"] = "question"
+    group: Annotated[str, Meta(pattern=r"^[\w -]{1,40}$(?!\n)")] | None = None
+    slices: list[str] = []
+    answer_separator: str | None = None
+    speaker_marker: str | None = None
+    questions_from: Name | None = None
+    github: Annotated[str, Meta(pattern=r"^[\w-]+/\w[\w.-]*@[0-9a-f]{40}$")] | None = None
+    secondary: bool = False
+
+
+@dataclass(frozen=True)
+class HubSplit:
+    """One of our splits on the Hub: some of a config's splits, or else the files that match a pattern."""
+
+    data: HubData
+    config: str | None = None
+    splits: tuple[str, ...] = ()
+    pattern: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CardCondition:
+    """One form of a card's questions."""
+
+    name: str
+    splits: dict[str, PinnedPath | HubSplit]
+    audio: str | ClipList | None = None
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    """The names for each role but audio."""
+    clip_column: str | None = None
+    """The column of clips, as the card names it. It is empty if the card says that there is none."""
+
+    @property
+    def has_typed_text(self) -> bool:
+        return self.columns.get("question") != []
+
+    @property
+    def is_on_hub(self) -> bool:
+        return any(isinstance(source, HubSplit) for source in self.splits.values())
+
+    @property
+    def column_of_clips(self) -> str | None:
+        """The column that may hold the clips. In Parquet and on the Hub, one called audio needs no naming."""
+        if self.clip_column is not None or self.audio:
+            return self.clip_column or None
+        paths = (source.path for source in self.splits.values() if isinstance(source, PinnedPath))
+        if self.is_on_hub or any(path.lower().endswith(".parquet") for path in paths):
+            return "audio"
+        return None
+
+
+def parse_card(text: str) -> tuple[Card, dict[str, CardCondition]]:
+    try:
+        fields = msgspec.convert(yaml.load(text, PlainLoader), dict[str, Any])
+        fields = {name.lower(): value for name, value in fields.items() if value != ""}
+        if not re.search(_NAME, str(fields.get("name", ""))):
+            raise InputError("not a benchmark card: its name must be up to 40 small letters, digits and dashes.")
+        card = msgspec.convert(fields, Card, strict=False)
+        return card, _conditions(card)
+    except (yaml.YAMLError, msgspec.ValidationError, RecursionError, UnicodeError) as error:
+        raise InputError(f"not a benchmark card: {printable(' '.join(str(error).split()), 200)}") from None
+
+
+def _conditions(card: Card) -> dict[str, CardCondition]:
+    """Each condition with its files. The card's own `files` or `hub` are the condition called typed."""
+    given: dict[str, _ConditionFields] = {}
+    if card.files or card.hub:
+        given[TYPED_KEY] = card
+    elif card.audio or not card.conditions:
+        raise InputError("give files or hub, or conditions that each have their files and audio.")
+    for key, fields in card.conditions.items():
+        if key in given:
+            raise InputError("its files are the typed questions already. Give them once.")
+        given[key] = msgspec.convert(without_steps(fields), _ConditionFields, strict=False)
+    return {key: _condition(key, fields, given.get(TYPED_KEY), card) for key, fields in given.items()}
+
+
+def _condition(key: str, own: _ConditionFields, typed: _ConditionFields | None, card: Card) -> CardCondition:
+    holder, audio = own, own.audio
+    if not own.files and not own.hub and typed:
+        holder, audio = typed, own.audio or typed.audio
+    if holder.files and holder.hub:
+        raise InputError("give files or hub, not both. Paths inside the data set go in hub's own files.")
+    splits: dict[str, PinnedPath | HubSplit] = {}
+    for split, file in holder.files.items():
+        splits[split] = PinnedPath(file) if isinstance(file, str) else file
+    if holder.hub:
+        splits |= _hub_splits(_hub_fields(holder.hub), _hub_fields(typed.hub if typed else None))
+    if not splits:
+        raise InputError(f"the condition {key} has no files. Give it some, or give the card's typed questions.")
+
+    named = {column_name(role): names for role, names in [*card.columns.items(), *own.columns.items()]}
+    clip_column = named.pop("audio", None)
+    if isinstance(clip_column, list):
+        raise InputError("columns: audio is one column. Give each further one a condition of its own.")
+    condition = CardCondition(
+        name=own.name or f"{card.name}-{key}",
+        splits=splits,
+        audio=audio,
+        columns=parse_columns(named),
+        clip_column=clip_column and column_name(clip_column),
+    )
+    has_own_folder = own is not card and own.audio and holder is not own and "audio" not in own.columns
+    if has_own_folder:  # Its clips are those in its folder, and not those in the typed questions' rows.
+        return replace(condition, clip_column=None)
+    return condition
+
+
+def _hub_fields(given: _HubFields | str | None) -> _HubFields:
+    if isinstance(given, _HubFields):
+        return given
+    dataset, _, revision = (given or "").partition("@")
+    return _HubFields(dataset, revision=revision or None)
+
+
+def _hub_splits(own: _HubFields, typed: _HubFields) -> dict[str, HubSplit]:
+    """A condition's splits on the Hub. What it does not say is as for the typed questions."""
+    if own.dataset not in ("", typed.dataset):
+        typed = _HubFields(splits=typed.splits, files=typed.files)
+    data = HubData(own.dataset or typed.dataset, own.revision or typed.revision or "main")
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", data.repository):
+        raise InputError("hub needs a data set, as in hub: {dataset: owner/name, config: NAME, splits: [test]}.")
+    holder = own if own.splits or own.files else typed
+    names = holder.splits
+    if isinstance(names, list):
+        names = {{"validation": "dev"}.get(name, name): name for name in names or ["test"] * (not holder.files)}
+    splits = {split: HubSplit(data, pattern=pattern) for split, pattern in holder.files.items()}
+    for split, theirs in msgspec.convert(names, dict[Name, _Names]).items():
+        listed = (theirs,) if isinstance(theirs, str) else tuple(theirs)
+        splits[split] = HubSplit(data, own.config or typed.config, listed)
+    return splits

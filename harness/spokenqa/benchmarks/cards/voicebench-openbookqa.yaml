@@ -1,0 +1,20 @@
+format: 1
+name: voicebench-openbookqa
+title: VoiceBench OpenBookQA
+about: 455 questions of school science, read with their four options by a synthetic voice.
+caveat: >-
+  VoiceBench guesses at random for a reply that picks no option. Here such a reply is wrong, so these scores do not
+  compare with its leaderboard's.
+credit: >-
+  Released by Chen, Yue, Zhang, Gao, Tan and Li, with the questions of OpenBookQA (Mihaylov et al.).
+citation: |
+  @misc{chen2024voicebench,
+    title = {{VoiceBench}: Benchmarking {LLM}-Based Voice Assistants},
+    author = {Yiming Chen and Xianghu Yue and Chen Zhang and Xiaoxue Gao and Robby T. Tan and Haizhou Li},
+    year = {2024}, eprint = {2410.17196}, archivePrefix = {arXiv}
+  }
+task: choice
+language: en
+secondary: true
+hub: {dataset: hlt-lab/voicebench, config: openbookqa, splits: [test]}
+columns: {id: "", question: prompt, context: "", answer: reference, audio: audio}
