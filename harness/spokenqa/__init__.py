@@ -11,20 +11,21 @@ from spokenqa.common.errors import InputError
 
 if TYPE_CHECKING:
     from spokenqa.api.data import export, load_dataset, metric_path, questions
+    from spokenqa.api.listing import list_benchmarks
     from spokenqa.api.running import merge, run, transcribe
     from spokenqa.api.scoring import Comparison, Result, compare, human, score, wer
     from spokenqa.api.submitting import build, check, submit
     from spokenqa.api.training import train
 
 __all__ = [
-    "Comparison", "InputError", "Result", "build", "check", "compare", "export", "human", "load_dataset", "merge",
-    "metric_path", "questions", "run", "score", "submit", "train", "transcribe", "wer",
+    "Comparison", "InputError", "Result", "build", "check", "compare", "export", "human", "list_benchmarks",
+    "load_dataset", "merge", "metric_path", "questions", "run", "score", "submit", "train", "transcribe", "wer",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     # Each job loads on first use, so that `--help` does not wait for NumPy, nor `score` for the model runners.
-    for module in ("data", "scoring", "running", "submitting", "training") if name in __all__ else ():
+    for module in ("data", "listing", "scoring", "running", "submitting", "training") if name in __all__ else ():
         if job := getattr(import_module(f"spokenqa.api.{module}"), name, None):
             return job
     raise AttributeError(f"module 'spokenqa' has no attribute {name!r}")

@@ -9,7 +9,15 @@ from typing import Any
 
 import click
 
-from spokenqa.cli import board_commands, ci_commands, run_commands, score_commands, speech_commands, train_command
+from spokenqa.cli import (
+    benchmarks_command,
+    board_commands,
+    ci_commands,
+    run_commands,
+    score_commands,
+    speech_commands,
+    train_command,
+)
 from spokenqa.common.errors import InputError
 
 
@@ -40,13 +48,14 @@ class _Commands(click.Group):
 def cli() -> None:
     """Score spoken question answering on MeeQA and HeySQuAD.
 
-    BENCHMARK is meeqa, heysquad-human, heysquad-machine, heysquad-text, heysquad-human-full, spoken-squad,
-    spoken-squad-wer44, spoken-squad-wer54, noiseqa-human, noiseqa-machine, or the path of your own gold file or card.
+    BENCHMARK is meeqa, heysquad-human, heysquad-machine, heysquad-text, another name that `spokenqa benchmarks`
+    lists, or the path of your own gold file or card.
     """
 
 
 for command in (
     board_commands.demo,
+    benchmarks_command.benchmarks,
     score_commands.score,
     score_commands.export,
     run_commands.run,

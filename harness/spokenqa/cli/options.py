@@ -114,7 +114,7 @@ thresholds = together(
     click.option("--threshold-from", type=FILE, help="Abstain by the threshold that is best on this run of dev."),
 )
 listening = together(
-    click.option("--audio", type=FOLDER, help="A folder of <question id>.wav|flac|mp3|ogg.  [default: the Hub's]"),
+    click.option("--audio", type=FOLDER, help="A folder of <question id>.wav|flac|mp3|ogg.  [default: its own]"),
     click.option("--beams", type=click.IntRange(1, 32), help="1 decodes greedily.  [default: 5]"),
     click.option("--language", metavar="CODE", help="What a recogniser is told.  [default: the benchmark's, if any]"),
 )
