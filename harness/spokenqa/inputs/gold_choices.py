@@ -14,6 +14,7 @@ from spokenqa.tasks.question import Options
 from spokenqa_metrics.choices import LETTERS
 
 _KEY_NAME = re.compile(r"correct|right|label|key|gold|target|solution|^answer$")
+_NUMBERED_OPTIONS = re.compile(r"(?:\n|[?:] )\s?\(?1[.)] .{1,500}\s\(?2[.)] ", re.DOTALL)
 _FEWEST_LETTERS = 4
 """So many answers that are all letters from A to J are no chance."""
 _OR_FREE_TEXT = "If the answers are free text, put nothing after choices=."
@@ -64,11 +65,21 @@ def _lists_its_options(row: AnsweredRow) -> bool:
     return bool(ways)
 
 
+def _numbers_its_options(row: AnsweredRow) -> bool:
+    answers = _answers(row)
+    return len(answers) == 1 and answers[0][0] in "123456789(" and bool(_NUMBERED_OPTIONS.search(row.question))
+
+
 def _ask_if_doubtful(sheet: Sheet, rows: Sequence[AnsweredRow], listing: Sequence[AnsweredRow]) -> None:
     if lettered := [row for row in listing if _is_lettered(row)]:
         raise InputError(
             f"row {quoted(lettered[0].id)} is a multiple-choice question, and most rows are not. "
             f"Give each kind a file of its own. {AS_FREE_TEXT}"
+        )
+    if _mostly(list(map(_numbers_its_options, rows))):
+        raise InputError(
+            "its questions seem to list numbered options. Letter them A, B and so on, or give each a column. "
+            f"{AS_FREE_TEXT}"
         )
     sample = rows[:: len(rows) // 50 + 1]
     for columns in column_series(sheet.answer_columns()).values():
@@ -76,6 +87,9 @@ def _ask_if_doubtful(sheet: Sheet, rows: Sequence[AnsweredRow], listing: Sequenc
             if key not in columns and all(_points_into(row, key, columns) for row in sample):
                 problem = f"its columns {', '.join(columns)} may be options, of which {key} gives the right one."
                 raise ask(sheet, problem, {"choices": columns, "answer": key}, gold=True, or_else=_OR_FREE_TEXT)
+    for column in sheet.free(["choices", "options"]):
+        if _mostly([_holds_the_answer(row, column) for row in sample]):
+            raise _not_two_options(sample[0], [column])
     are_letters = all(map(_is_lettered, rows))
     spare = list(dict.fromkeys(path.partition(".")[0] for path in sheet.spare))
     for columns in [*column_series(spare).values(), *([name] for name in spare)]:
@@ -92,6 +106,11 @@ def _ask_if_doubtful(sheet: Sheet, rows: Sequence[AnsweredRow], listing: Sequenc
 
 def _options_in_columns(row: AnsweredRow, columns: Sequence[str]) -> GivenOptions | None:
     return options_of([row.cells.get(column) for column in columns])
+
+
+def _holds_the_answer(row: AnsweredRow, column: str) -> bool:
+    cell = row.cells.get(column)
+    return isinstance(cell, str) and any(text in cell for text in _answers(row))
 
 
 def _points_into(row: AnsweredRow, key: str, columns: Sequence[str]) -> bool:
@@ -139,12 +158,16 @@ def _given_options(sheet: Sheet, row: AnsweredRow) -> GivenOptions:
     return given
 
 
+def _not_two_options(row: AnsweredRow, columns: Sequence[str]) -> InputError:
+    return InputError(
+        f"row {quoted(row.id)}: there are not two options in {', '.join(columns)}. Give each a column of its own, "
+        f'or list them in one, as in ["Paris", "Rome"] or Paris | Rome. {AS_FREE_TEXT}'
+    )
+
+
 def _no_options(sheet: Sheet, row: AnsweredRow) -> InputError:
     if columns := sheet.candidates("choices"):
-        return InputError(
-            f"row {quoted(row.id)}: there are not two options in {', '.join(columns)}. Give each a column of its own, "
-            f'or list them in one, as in ["Paris", "Rome"] or Paris | Rome. {AS_FREE_TEXT}'
-        )
+        return _not_two_options(row, columns)
     return InputError(
         f"row {quoted(row.id)}: its question lists no options. Put them on lines such as 'A. Paris', or name their "
         f"column with --columns choices=COLUMN or in a card's columns. {AS_FREE_TEXT}"

@@ -31,7 +31,10 @@ def _per_gold(function: Callable[Concatenate[Gold, P], T]) -> Callable[Concatena
 
 @_per_gold
 def groups(gold: Gold) -> Groups:
-    return Groups([question.group for question in gold.questions], kind=gold.task.groups)
+    kind = gold.task.groups
+    if all(question.group == question.id for question in gold.questions) and gold.is_closed_book:
+        kind = "questions"
+    return Groups([question.group for question in gold.questions], kind=kind)
 
 
 @_per_gold

@@ -1,74 +1,18 @@
 """Step 4: weigh what a reply says of each option that it names."""
 
-import re
 from collections.abc import Iterator
 from enum import IntEnum, auto
+from itertools import takewhile
 from typing import NamedTuple
 
-from spokenqa_metrics.choices.letters import OPTION_WORDS
+from spokenqa_metrics.choices import cues
 from spokenqa_metrics.choices.mentions import Mention
 from spokenqa_metrics.free_text.statements import Statement
-from spokenqa_metrics.free_text.tokens import Role, Token, Tokens, written
-from spokenqa_metrics.statements import ANSWER_WORDS
+from spokenqa_metrics.free_text.tokens import Role, Tokens, written
 
-_FLAGS = re.IGNORECASE | re.VERBOSE
 _REACH = 20  # Tokens that are read on either side of a mention.
-_FILLER = rf"""
-    (?: [\s:(,–—] | \b (?: {OPTION_WORDS} | the | an? | most | likely | probably | \w+ly | therefore | thus | then
-                         | indeed | actually | still | either | both ) \b )*
-"""
-_COPULA = r"(?: \b (?: is | are | was | be | s | es | est | ist | é | è | это ) | [是为為は:–—] )"
-_GOOD = r"(?: correct | right | best | final | closest | most\ \w+ )"
-_DECLARES = re.compile(
-    rf"""
-    (?: (?: (?<![a-z]) (?:{ANSWER_WORDS}) | \b {_GOOD}\ (?:option|choice|one|statement|letter)
-          | \b my\ (?:choice|pick) )
-        (?: [^,;:]{{0,100}} {_COPULA} | \ ?(?:는|은) )?
-      | \A \W* (?: option | choice ) \ ?:
-      | \b (?: choose | chose | pick | select | go(?:ing)?\ (?:with|for) | opt\ for | (?:i|d|would|ll)\ say ) | [选選] )
-    {_FILLER} \Z
-    """,
-    _FLAGS,
-)
-_PREDICATE = re.compile(rf"{_COPULA} {_FILLER} \Z", _FLAGS)
-_ONLY_INTRODUCES = re.compile(rf"(?: {_FILLER} (?: ok(?:ay)? | well | um+ | uh+ | hm+ | sure ) )? {_FILLER}", _FLAGS)
-_VERB = r"""
-    (?: (?: which | that | this | it )\ )?
-    (?: is | are | s | was | seems (?:\ to\ be|\ like)? | would\ be | must\ be | as )\ (?: (?:also|\w+ly)\ )?
-"""
-_APPROVES = re.compile(
-    rf"""
-    [\s):,.–—]* (?: {_VERB} (?: (?:the|my|our)\ )? (?: {_GOOD} | answer | true | one ) \b
-                 | \(?\ ? (?: correct | right | yes ) \ ?(?: [.,)!–—] | \Z ) | [✓✔✅] | fits\ best | 是?正确 )
-    """,
-    _FLAGS,
-)
-_REJECTS = re.compile(
-    rf"""
-    [\s):,.(–—]*
-    (?: (?:{_VERB})? (?: wrong | incorrect | false | unlikely | out | ruled\ out | impossible ) \b (?!\ of)
-      | (?: (?:{_VERB})? not | isn't | aren't | can't\ be | cannot\ be )
-        (?: \ (?: (?:the|an?)\ )? (?: {_GOOD} | answer | it | true | possible ) \b | \ ?[.,] | \Z )
-      | (?: does\ not | doesn't | don't | do\ not )\ (?: fit | work | apply | make\ sense )
-      | can\ be\ (?: eliminated | ruled\ out | excluded ) | no\ ?(?:[.,]|\Z) | [✗✘❌] | 不对 | 不正确 | 是?错 )
-    """,
-    _FLAGS,
-)
-_DISMISSES = re.compile(
-    rf"""
-    \b (?: rul(?:e|es|ing)\ out | eliminat(?:e|es|ing) | exclud(?:e|es|ing) | except | tempted\ to\ \w+
-         | (?:wrong|incorrect)\ (?:answer|option|choice)s? (?:\ is|\ are)?
-         | (?:n't|not|never)\ (?: think | believe | choose | pick | select | say | go\ with ) (?:\ \w+){{0,3}}
-         | (?:some|many|people|one|you)\ (?:might|may|would|often)\ (?:think|say|choose|pick) (?:\ \w+){{0,3}} )
-    {_FILLER} \Z
-    """,
-    _FLAGS,
-)
-_ASKS_FOR_THE_ODD_ONE = re.compile(r"\b(?:not|incorrect|false|wrong|except|untrue)\b", re.IGNORECASE)
-_CONCLUDES = re.compile(
-    r"\b (?: so | therefore | thus | hence | final(?:ly)? | overall | leaves | leaving | but | however ) \b", _FLAGS
-)
 _LINKS = frozenset([",", "/", "(", ")", "option", "either", "the", "a", "an", "it", "s", "is", "be"])
+_ENDS_A_CLAUSE = frozenset([Role.PAUSE, Role.AND, Role.BUT, Role.ASIDE])
 _LINKING_ROLES = frozenset([Role.AND, Role.OR, Role.HEDGE])
 
 
@@ -76,7 +20,7 @@ class Force(IntEnum):
     """How plainly a reply offers an option as its answer. The strongest comes last."""
 
     REJECTED = auto()
-    """It is negated, called wrong, or only supposed."""
+    """It is negated, called wrong, only supposed, or the heading of a remark."""
     NAMED = auto()
     ASSERTED = auto()
     """It follows "it is", or its sentence restates the question."""
@@ -99,6 +43,8 @@ class Claim(NamedTuple):
     """Whether it follows a word such as "so" in its sentence."""
     corrects: bool
     """Whether a word such as "wait" stands between it and the claim before."""
+    echoes: int
+    """How many of the question's content words its clause has."""
 
     @property
     def options(self) -> set[int]:
@@ -106,32 +52,70 @@ class Claim(NamedTuple):
 
 
 def claims_in(reply: Statement, question: Statement) -> list[Claim]:
+    """What the reply says of each option that it names, in order."""
     claims: list[Claim] = []
-    wants_the_odd_one = bool(_ASKS_FOR_THE_ODD_ONE.search(" ".join(question.keys)))
+    asked = {token.key for token in question.tokens if token.content}
+    wants_the_odd_one = bool(cues.ASKS_FOR_THE_ODD_ONE.search(" ".join(question.keys)))
     has_corrected = False
     read_to = 0
     for start, end in _lists(reply.tokens):
-        lead, tail = _lead(reply, start), _tail(reply, end)
-        opens_sentence = bool(_ONLY_INTRODUCES.fullmatch(written(lead)))
-        force = _force(reply, start, lead, tail, wants_the_odd_one=wants_the_odd_one)
-        if force is Force.NAMED and opens_sentence and all(Role.PAUSE in token.roles for token in tail):
-            force = Force.ALONE
-        elif force is Force.NAMED and _restates(question, [*lead, *tail]):
+        place = _Place(reply, start, end)
+        force = _force(place, wants_the_odd_one=wants_the_odd_one)
+        if force is Force.NAMED and 2 * len(asked & place.keys_in_sentence()) > len(asked):
             force = Force.ASSERTED
         has_corrected = bool(claims) and (has_corrected or _has_a_correction(reply, read_to, start))
         claims.append(
             Claim(
                 [token for token in reply.tokens[start:end] if isinstance(token, Mention)],
                 force,
-                opens_reply=opens_sentence and start == len(lead),
-                opens_sentence=opens_sentence,
-                concludes=_concludes(lead),
+                opens_reply=place.opens_reply,
+                opens_sentence=place.opens_sentence,
+                concludes=_concludes(place),
                 corrects=has_corrected,
+                echoes=len(asked & place.keys_in_clause()),
             )
         )
         has_corrected = has_corrected and force is Force.REJECTED
         read_to = end
     return claims
+
+
+class _Place:
+    """The words around a mention, or around a list of them."""
+
+    def __init__(self, reply: Statement, start: int, end: int) -> None:
+        self.reply, self.start, self.end = reply, start, end
+        self.lead, self.tail = _lead(reply, start), _tail(reply, end)
+        self.before, self.after = written(self.lead), written(self.tail)
+        self.opens_sentence = bool(cues.ONLY_INTRODUCES.fullmatch(self.before))
+        self.opens_reply = self.opens_sentence and start == len(self.lead)
+        self.is_alone = self.opens_sentence and all(Role.PAUSE in token.roles for token in self.tail)
+        if self.is_alone:  # A verdict may follow, as in "A. Rome. This is wrong."
+            following = _tail(reply, end + len(self.tail))
+            if not any(isinstance(token, Mention) for token in following):
+                self.after = written([*self.tail, *following])
+
+    def keys_in_sentence(self) -> set[str]:
+        return {token.key for token in (*self.lead, *self.tail)}
+
+    def keys_in_clause(self) -> set[str]:
+        keys: set[str] = set()
+        for side in (reversed(self.lead), self.tail):
+            keys.update(token.key for token in takewhile(lambda token: _ENDS_A_CLAUSE.isdisjoint(token.roles), side))
+        return keys
+
+    def is_only_raised(self) -> bool:
+        """Whether it is negated, supposed or asked about. A reply that ends with "Is it B?" does offer B."""
+        if self.start in self.reply.negated or self.reply.clause_is_set_aside(self.start):
+            return True
+        words = {token.folded for token in self.lead}
+        if self.tail and self.tail[-1].text == "?":
+            return "you" in words or self.end + len(self.tail) < len(self.reply.tokens)
+        return {"if", "would"} <= words and words.isdisjoint(["i", "guess", "choose", "pick"])
+
+    def is_a_heading(self) -> bool:
+        """Whether it heads a remark in the course of a reply, as in "A. Rome: this is in Italy"."""
+        return self.opens_sentence and not self.opens_reply and not self.is_alone and self.after.startswith(": ")
 
 
 def _lists(tokens: Tokens) -> Iterator[tuple[int, int]]:
@@ -176,47 +160,40 @@ def _tail(reply: Statement, end: int) -> Tokens:
     return reply.tokens[end : last + 1]
 
 
-def _force(reply: Statement, start: int, lead: Tokens, tail: Tokens, *, wants_the_odd_one: bool) -> Force:
-    before, after = written(lead), written(tail)
-    is_asked = after.endswith("?") and len(reply.tokens) > start + len(tail) + 1
-    if start in reply.negated or reply.clause_is_set_aside(start) or is_asked or _is_supposed(lead):
+def _force(place: _Place, *, wants_the_odd_one: bool) -> Force:
+    """`wants_the_odd_one` says that the question asks which option is false, so that "B is false" offers B."""
+    before, after = place.before, place.after
+    if place.is_only_raised() or cues.DISMISSES.search(before):
         return Force.REJECTED
-    if not wants_the_odd_one and (_DISMISSES.search(before) or _REJECTS.match(after)):
+    is_called_wrong = bool(cues.REJECTS.match(after))
+    is_declared = bool(cues.DECLARES.search(before))
+    if is_called_wrong and not wants_the_odd_one:
         return Force.REJECTED
-    if _DECLARES.search(before):
+    if is_declared:
         return Force.DECLARED
-    if _APPROVES.match(after) and not (wants_the_odd_one and "answer" not in after):
+    if cues.APPROVES.match(after):
+        if wants_the_odd_one and "answer" not in after:
+            return Force.NAMED
         return Force.APPROVED
-    if wants_the_odd_one and _APPROVES.match(after):
-        return Force.NAMED
-    if _PREDICATE.search(before) or (wants_the_odd_one and _REJECTS.match(after)):
+    if is_called_wrong or cues.PREDICATE.search(before):
         return Force.ASSERTED
+    if place.is_alone:
+        return Force.ALONE
+    if place.is_a_heading():
+        return Force.REJECTED
     return Force.NAMED
 
 
-def _is_supposed(lead: Tokens) -> bool:
-    """Whether the sentence is about another case, as in "If it were Italy, the answer would be C"."""
-    keys = {token.folded for token in lead}
-    return "if" in keys and "would" in keys and keys.isdisjoint(["i", "guess", "choose", "pick"])
-
-
-def _concludes(lead: Tokens) -> bool:
-    inferences = (token for token in lead if Role.INFERENCE in token.roles)
-    return any(token.folded not in ("answer is", "=") for token in inferences) or bool(_CONCLUDES.search(written(lead)))
+def _concludes(place: _Place) -> bool:
+    inferences = [token.folded for token in place.lead if Role.INFERENCE in token.roles]
+    return bool(set(inferences) - {"answer is", "="} or cues.CONCLUDES.search(place.before))
 
 
 def _has_a_correction(reply: Statement, start: int, end: int) -> bool:
     """Whether a clause in this stretch opens with a word such as "wait", or with "no,"."""
-    for place in range(start, end):
-        token, before = reply[place], reply[place - 1]
-        withdraws = Role.CORRECTION in token.roles or (token.folded == "no" and reply[place + 1].text == ",")
-        opens_a_clause = isinstance(before, Mention) or not before.roles.isdisjoint([Role.PAUSE, Role.NO, Role.BUT])
-        if withdraws and opens_a_clause:
-            return True
+    for place, token in enumerate(reply.tokens[start:end], start):
+        if Role.CORRECTION in token.roles or (token.folded == "no" and reply[place + 1].text == ","):
+            before = reply[place - 1]
+            if isinstance(before, Mention) or not before.roles.isdisjoint([Role.PAUSE, Role.NO, Role.BUT]):
+                return True
     return False
-
-
-def _restates(question: Statement, sentence: list[Token]) -> bool:
-    """Whether a sentence has most of the question's content words."""
-    asked = {token.key for token in question.tokens if token.content}
-    return 2 * len(asked & {token.key for token in sentence}) > len(asked)

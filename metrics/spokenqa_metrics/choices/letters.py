@@ -20,14 +20,14 @@ _LONE_LETTER = re.compile(
     (?<! [{_LATIN}°&^=] ) (?<! [{_LATIN}]['’-] ) (?<! \b[A-Za-z]\. )
     (?P<opens> [(\[]\ ? )? (?P<letter> [A-Za-z] )
     (?! [{_LATIN}+\#&^=] | [-][{_LATIN}] | ['’](?!s\ (?:right|correct|wrong|the)\b)[a-z] | \.[A-Za-z]\b )
-    (?P<closes> \ ?[)\]] )? (?P<point> [.:] (?=[^\S\n]*+[^\s]) )?
+    (?P<closes> \ ?[)\]] )?
     """,
     re.VERBOSE,
 )
 _AFTER_OPTION_WORD = re.compile(rf"""(?:{OPTION_WORDS}) [\s"“'‘]*+ \Z""", _FLAGS)
 _OPENS_A_SENTENCE = re.compile(r"""(?: \A | [.!?:\n。] ) [\s"“'‘]*+ \Z""", _FLAGS)
 _OPENS_A_CLAUSE = re.compile(
-    r"(?: \A | [^\w\s] | \n | \b (?:is|be|s|answer|with|choose|pick|say|not|but|or|so) ) \s*+ \Z", _FLAGS
+    r"(?: \A | [^\w\s] | \n | \b (?:is|be|s|answer|with|choose|pick|say|think|not|but|or|so) ) \s*+ \Z", _FLAGS
 )
 _ENDS_A_CLAUSE = re.compile(r"[^\S\n]*+ (?: \Z | \n | [^\w\s$€£\"“'‘] | [\"'](?!\w) | [^\W\x00-\u024f] )", _FLAGS)
 _FOLLOWS_NO_ARTICLE = re.compile(
@@ -42,10 +42,10 @@ _NAMES_A_THING = re.compile(
     r"""
     \b (?: vitamins? | hepatitis | plan | type | group | grade | class | point | figure | table | section | part | side
          | line | team | company | country | person | object | statement | phase | series | degrees? ) \ \Z
-    | \d\ \Z
     """,
     _FLAGS,
 )
+_NUMBER_BEFORE = re.compile(r"\d \Z")
 _WORD_BEFORE = re.compile(r"(\w{4,}) \Z")
 _GIVEN_NAME = re.compile(r"\w [A-Z][a-z]+ \Z")
 _INITIAL_OR_SPECIES = re.compile(r" (?:[A-Z]\. [A-Z][a-z]|coli\b|elegans\b)")
@@ -76,8 +76,6 @@ class Letter(NamedTuple):
     start: int
     end: int
     option: int
-    has_point: bool
-    """Whether a point or a colon follows, which may lead to the option's text or end a sentence."""
 
 
 def with_plain_letters(text: str, count: int, known: str) -> str:
@@ -113,7 +111,7 @@ def letters_in(text: str, count: int, question: str) -> Iterator[Letter]:
             start = found.start("letter")
             if found["closes"]:
                 start = found.start()
-            yield Letter(start, found.end(), option, has_point=bool(found["point"]))
+            yield Letter(start, found.end(), option)
 
 
 def _is_a_label(found: re.Match[str], question: str, *, is_cased: bool) -> bool:
@@ -127,6 +125,8 @@ def _is_a_label(found: re.Match[str], question: str, *, is_cased: bool) -> bool:
     if not found["opens"] and _is_part_of_a_name(before, letter, after, question):
         return False
     stands_alone = bool(_ENDS_A_CLAUSE.match(after))
+    if letter == "a" and not after:  # A reply that was cut off may end with an article.
+        return bool(_OPENS_A_CLAUSE.search(before) or _AFTER_OPTION_WORD.search(before))
     if letter in "Ii":
         return stands_alone or bool(_FOLLOWS_NO_PRONOUN.match(after))
     if letter in "Aa":
@@ -138,9 +138,9 @@ def _is_a_label(found: re.Match[str], question: str, *, is_cased: bool) -> bool:
 
 def _is_part_of_a_name(before: str, letter: str, after: str, question: str) -> bool:
     """Whether this is the letter of "vitamin C", "E. coli" or "John F. Kennedy", or of a name in the question."""
-    if _NAMES_A_THING.search(before) and not after.startswith((")", ". ")):
+    if _NAMES_A_THING.search(before):
         return True
-    if _NAMES_A_THING.search(before) and not before[-2].isdigit():
+    if _NUMBER_BEFORE.search(before) and not after.startswith((")", ". ")):
         return True
     if after.startswith(". ") and (_INITIAL_OR_SPECIES.match(after, 1) or _GIVEN_NAME.search(before)):
         return not before.endswith("Answer ")

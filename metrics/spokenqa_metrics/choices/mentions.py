@@ -1,7 +1,7 @@
 """Step 3: find where a reply names an option, by its letter, its text or both."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from spokenqa_metrics.choices import LETTERS
@@ -44,8 +44,9 @@ def with_mentions(text: str, options: Sequence[str], question: str, language: La
         if options[letter.option]:
             tokens += read(text[end : letter.start], language)
             name = LETTERS[letter.option]
-            tokens.append(Mention(name, name.lower(), name.lower(), by_letter=letter.option))
-            end = letter.end - letter.has_point
+            as_written = text[letter.start : letter.end]
+            tokens.append(Mention(as_written, name.lower(), name.lower(), by_letter=letter.option))
+            end = letter.end
     tokens += read(text[end:], language)
     return _joined(_with_texts(tokens, [option_words(option, language) for option in options]))
 
@@ -113,27 +114,33 @@ def _is_an_ordinary_word(tokens: Tokens, place: int) -> bool:
 def _joined(tokens: Tokens) -> list[Token]:
     """Makes one mention of "B. Paris", and of "Paris (B)"."""
     joined: list[Token] = []
+    earlier, place = None, 0
     for token in tokens:
-        gap = 0
-        while gap < 2 and token_at(joined, len(joined) - 1 - gap).key in _BETWEEN_LETTER_AND_TEXT:
-            if isinstance(joined[-1 - gap], Mention):
-                break
-            gap += 1
-        earlier = token_at(joined, len(joined) - 1 - gap)
-        between = [mark.text for mark in joined[len(joined) - gap :]]
-        if isinstance(token, Mention) and isinstance(earlier, Mention) and _belong_together(earlier, between, token):
-            del joined[len(joined) - gap :]
-            earlier.by_text = earlier.by_text or token.by_text
-            if earlier.by_letter is None:
-                earlier.by_letter = token.by_letter
+        if not isinstance(token, Mention):
+            joined.append(token)
+        elif earlier is not None and _belong_together(earlier, joined[place + 1 :], token):
+            earlier = _as_one(earlier, token, is_adjacent=place == len(joined) - 1)
+            joined[place:] = [earlier]
         else:
+            earlier, place = token, len(joined)
             joined.append(token)
     return joined
 
 
-def _belong_together(earlier: Mention, between: Sequence[str], later: Mention) -> bool:
+def _belong_together(earlier: Mention, between: Tokens, later: Mention) -> bool:
+    marks = [token.key for token in between]
+    if len(marks) > 2 or not _BETWEEN_LETTER_AND_TEXT.issuperset(marks):
+        return False
     if earlier.by_letter is not None and not earlier.by_text and later.by_letter is None:
-        return "," not in between or earlier.by_letter in later.by_text
+        return "," not in marks or earlier.by_letter in later.by_text
     if earlier.by_letter is None and not later.by_text:
-        return later.by_letter in earlier.by_text or not between
+        return later.by_letter in earlier.by_text or not marks
     return False
+
+
+def _as_one(earlier: Mention, later: Mention, *, is_adjacent: bool) -> Mention:
+    if earlier.by_letter is None:
+        return replace(earlier, by_letter=later.by_letter)
+    if is_adjacent and earlier.text == "A" and earlier.by_letter not in later.by_text:
+        return later  # This is the article of "The answer is A shark".
+    return replace(earlier, by_text=later.by_text)

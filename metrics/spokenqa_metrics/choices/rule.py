@@ -23,6 +23,10 @@ from spokenqa_metrics.markup import json_field, unquoted, without_markdown, with
 from spokenqa_metrics.turns import own_turn
 
 _ANSWER_FIELDS = ("finalanswer", "answer", "choice", "option", "letter")
+_MOST_STATED = 2
+"""How many options a reply may call the answer, one after the other, and still be changing its mind."""
+_FEWEST_ECHOES = 2
+"""How many of the question's words show that a clause answers it."""
 _BY_LETTER, _BY_TEXT = "by its letter", "by its text"
 
 
@@ -39,13 +43,13 @@ def picked_option(reply: str, options: Sequence[str], question: str = "", langua
     asked = _read_question(question, known)
     statement = Statement(with_mentions(text, options, question, known), known, asked.asked)
     claims = claims_in(statement, asked)
-    if declines(text) and not any(claim.force >= Force.ALONE or claim.opens_reply for claim in claims):
+    if declines(text) and not any(_outweighs_a_refusal(claim, options) for claim in claims):
         return Pick(None, "it abstains")
     if not claims:
         return _in_other_words(statement, options)
     standing = [claim for claim in claims if claim.force is not Force.REJECTED]
     if not standing:
-        return Pick(None, "it only rules options out")
+        return Pick(None, "it only discusses options or rules them out")
     return _pick_of(_deciding(standing))
 
 
@@ -79,6 +83,11 @@ def _read_question(question: str, language: Language) -> Statement:
     return Statement(tokens, language, asked=frozenset([token.key for token in tokens]))
 
 
+def _outweighs_a_refusal(claim: Claim, options: Sequence[str]) -> bool:
+    """Whether a claim is plain, or is of an option such as "cannot be determined" that is itself the refusal."""
+    return claim.force >= Force.ALONE or claim.opens_reply or any(declines(options[own]) for own in claim.options)
+
+
 def _deciding(claims: list[Claim]) -> list[Claim]:
     """The claims that give the reply's answer. They name several options if it has none."""
     for place in reversed(range(len(claims))):
@@ -86,10 +95,7 @@ def _deciding(claims: list[Claim]) -> list[Claim]:
             claims = claims[place:]
             break
     if stated := [claim for claim in claims if claim.force is Force.DECLARED]:
-        # A later statement that concludes nothing is about something else, unless the first was still a list.
-        later = [claim for claim in stated if claim.concludes]
-        single = [claim for claim in stated if len(claim.options) == 1]
-        return later[-1:] or single[-1:] or stated
+        return _last_statement(stated)
     first = claims[0]
     if first.opens_reply and first.force is Force.ALONE and not _starts_a_listing(claims):
         return [first]
@@ -98,6 +104,16 @@ def _deciding(claims: list[Claim]) -> list[Claim]:
     if concluding or approved:
         return concluding[-1:] or approved
     return _plainest(claims)
+
+
+def _last_statement(stated: list[Claim]) -> list[Claim]:
+    """Of several statements of the answer, the last, unless they only run through the options."""
+    single = [claim for claim in stated if len(claim.options) == 1]
+    if stated[-1].concludes or not single:
+        return stated[-1:]
+    if len({option for claim in single for option in claim.options}) > _MOST_STATED:
+        return single
+    return single[-1:]
 
 
 def _starts_a_listing(claims: list[Claim]) -> bool:
@@ -113,11 +129,12 @@ def _starts_a_listing(claims: list[Claim]) -> bool:
 
 def _plainest(claims: list[Claim]) -> list[Claim]:
     """Of claims that no words mark as the answer, the first kind that names just one option."""
+    most_echoes = max(_FEWEST_ECHOES, *(claim.echoes for claim in claims))
     kinds = [
         [claim for claim in claims if claim.force is Force.ALONE],
         [claim for claim in claims if claim.force is Force.ASSERTED],
         [claim for claim in claims if claim.mentions[0].by_letter is not None],
-        [claim for claim in claims[:1] if claim.force is Force.ASSERTED and len(claims) < 3],
+        [claim for claim in claims if claim.echoes >= most_echoes],
     ]
     for kind in kinds:
         if len({option for claim in kind for option in claim.options}) == 1:
