@@ -206,7 +206,7 @@ def test_compare_takes_files_and_baselines():
     assert len(found["pairs"]) == 3
     for pair in found["pairs"]:
         assert pair["f1"]["mean"] == pytest.approx(f1[pair["a"]] - f1[pair["b"]])
-    assert "differ most" in run("compare", "sample-meetings", "good.json", "no-answer").stdout
+    assert "differ most" in run("compare", "sample-meetings", "good.json", "no-answer", "--details").stdout
     assert "two or more" in refusal("compare", "sample-meetings", "good.json")
 
 

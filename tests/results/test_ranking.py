@@ -128,3 +128,30 @@ def test_the_number_of_questions_that_it_asks_for_is_about_enough(seed):
 def test_the_gate_takes_two_systems():
     command = ["compare", "sample-meetings", "no-answer", "next-speaker", "first-utterance", "--fail-if-worse", 2]
     assert "takes two systems" in refusal(*command)
+
+
+@pytest.mark.parametrize(
+    ("right", "said"),
+    [
+        ([10, 38], "s1.json is ahead of s0.json by 70.0 ("),
+        ([20, 21], "s1.json cannot be told apart from s0.json. Its lead is 2.5 (−"),
+        ([38, 10, 5], "s0.json is ahead of all the others, and of s1.json by 70.0 ("),
+        ([38, 5, 37], "s0.json cannot be told apart from s2.json. Its lead is 2.5 (−"),
+    ],
+)
+def test_a_comparison_leads_with_its_verdict_and_gives_the_rest_on_request(right, said):
+    files = [answers(f"s{number}.json", 40, range(count)) for number, count in enumerate(right)]
+    command = ["compare", sheet("faq.csv", doors(40)), *files]
+    shown = run(*command).stdout
+    assert (shown.startswith(said), "differ most" in shown) == (True, False)
+    assert "differ most" in run(*command, "--details").stdout
+
+
+def test_reports_on_a_users_data_do_not_speak_as_the_papers_do():
+    gold = sheet("faq.csv", [row | {"answer": "mauve" * (number % 2)} for number, row in enumerate(doors(40))])
+    files = [answers("a.json", 40, range(30)), answers("b.json", 40, range(9))]
+    for command in (["score", gold, files[0]], ["compare", gold, *files, "--details"]):
+        *report_lines, _signature = run(*command).stdout.splitlines()
+        shown = "\n".join(report_lines).lower()
+        assert "with an answer" in shown
+        assert not [word for word in ("squad", "hasans", "noans", "paper", "protocol") if word in shown]

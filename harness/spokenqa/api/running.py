@@ -38,7 +38,7 @@ from spokenqa.runs.transcribing import Transcription, Transcripts
 from spokenqa.systems import open_recogniser, own_representation
 from spokenqa.systems.function import function_name, load_function
 from spokenqa.systems.record import read_record
-from spokenqa.systems.request import Answerer, ModelOptions, Request
+from spokenqa.systems.request import Answerer, ModelOptions, Request, ServerOptions
 
 
 def run(
@@ -55,6 +55,8 @@ def run(
     questions: FileOrData | None = None,
     asr: str | None = None,
     reply_asr: str | None = None,
+    asr_endpoint: str | None = None,
+    asr_api_key_env: str | None = None,
     audio: PathLike | None = None,
     columns: GivenColumns = None,
     answer_separator: str | None = None,
@@ -69,8 +71,11 @@ def run(
         raise InputError(f"--input takes {AUDIO}. Each other input has a benchmark of its own.")
     if questions is not None and (asr or audio):
         raise InputError("--questions holds transcripts already. Leave out --asr and --audio.")
-    if options.get("beams") and not (asr or reply_asr):
-        raise InputError("--beams needs a recogniser, named with --asr.")
+    for name, value in {"beams": options.get("beams"), "asr_endpoint": asr_endpoint}.items():
+        if value and not (asr or reply_asr):
+            raise InputError(f"{flag(name)} needs a recogniser. Name one with --asr.")
+    if asr_api_key_env and not asr_endpoint:
+        raise InputError("--asr-api-key-env names the key of a server. Give its address with --asr-endpoint.")
     steps, part = steps_in(options), Shard.parse(shard)
     request = Request.of(function_name(system) if callable(system) else system, **without_steps(options))
     request = replace(request, function=system if callable(system) else load_function(request.system))
@@ -88,13 +93,18 @@ def run(
     named.check_found()
     code, prompts = request.system.rpartition(":")[0], (request.chat.prompt, request.chat.system_prompt)
     inputs = [benchmark, ids, questions, code, *prompts, *_files_in(request.system, asr, audio)]
+    asr_server = msgspec.structs.replace(
+        request.server, endpoint=asr_endpoint, api_key_env=asr_api_key_env, extra_body=None
+    )
     with ExitStack() as stack:
         file = Output(stack.enter_context(_or_scratch(output)), inputs, overwrite, announce=bool(output))
         if asr:
             beside = Output(side_file(file.path, "transcripts"), inputs, overwrite)
             stack.enter_context(beside.locked())
-            heard = Transcription(gold, condition, _recogniser(asr, request, gold), beside, part)
-        for_replies = open_recogniser(_recogniser(reply_asr, request, gold)) if reply_asr else None
+            heard = Transcription(gold, condition, _recogniser(asr, request, asr_server, gold), beside, part)
+        for_replies = None
+        if reply_asr:
+            for_replies = open_recogniser(_recogniser(reply_asr, request, asr_server, gold))
         done = answer(gold, request, file, condition=condition, shard=part, heard=heard, reply_recogniser=for_replies)
     if (usage := done.record.usage) and this_process().number == 1:
         cut = f" {usage.cut_replies:,} replies were cut short." if usage.cut_replies else ""
@@ -113,10 +123,10 @@ def run(
     )
 
 
-def _recogniser(name: str, system: Request, gold: Gold) -> Request:
-    """A recogniser that runs on this machine beside a system, with the options that are meant for it."""
+def _recogniser(name: str, system: Request, server: ServerOptions, gold: Gold) -> Request:
+    """A recogniser that works beside a system, with those of the system's options that are meant for it too."""
     model = ModelOptions(precision=system.model.precision, device=system.model.device)
-    return _in_its_language(Request(name, model=model, speech=system.speech), gold)
+    return _in_its_language(Request(name, model=model, server=server, speech=system.speech), gold)
 
 
 def _in_its_language(recogniser: Request, gold: Gold) -> Request:

@@ -19,6 +19,7 @@ from spokenqa.cli import (
     table_command,
     train_command,
 )
+from spokenqa.cli.help import SectionedGroup
 from spokenqa.common.errors import InputError
 
 
@@ -26,7 +27,7 @@ class _BadInput(click.ClickException):
     exit_code = 2
 
 
-class _Commands(click.Group):
+class _Commands(SectionedGroup):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -40,39 +41,24 @@ class _Commands(click.Group):
             cause = f"Could not read or write {error.filename or 'a file'}: {error.strerror or error}"
             raise _BadInput(f"{cause}. Fix that, and repeat the command.") from None
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
-
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="spokenqa")
 def cli() -> None:
-    """Score spoken question answering on MeeQA and HeySQuAD.
+    """Score spoken question answering on MeeQA, HeySQuAD or your own questions.
 
     BENCHMARK is meeqa, heysquad-human, heysquad-machine, heysquad-text, another name that `spokenqa benchmarks`
     lists, or the path of your own gold file or card.
     """
 
 
-for command in (
-    board_commands.demo,
-    benchmarks_command.benchmarks,
-    score_commands.score,
-    score_commands.export,
-    run_commands.run,
-    run_commands.merge,
-    score_commands.compare,
-    table_command.table,
-    board_commands.submit,
-    board_commands.check,
-    board_commands.build,
-    speech_commands.transcribe,
-    speech_commands.wer,
-    speech_commands.similarity,
-    train_command.train,
-    ci_commands.ci,
-):
-    cli.add_command(command)
+cli.add_section("Start here", [board_commands.demo, benchmarks_command.benchmarks])
+cli.add_section("Get answers", [run_commands.run, score_commands.export, run_commands.merge, train_command.train])
+cli.add_section("Score them", [score_commands.score, score_commands.compare, table_command.table])
+cli.add_section("Recognise speech", [speech_commands.transcribe, speech_commands.wer])
+cli.add_section("The leaderboard", [board_commands.submit, board_commands.check, board_commands.build])
+cli.add_command(speech_commands.similarity)
+cli.add_command(ci_commands.ci)
 
 
 def main() -> None:

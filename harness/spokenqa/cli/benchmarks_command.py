@@ -1,12 +1,10 @@
 """The command `benchmarks`."""
 
-import click
-
 import spokenqa
 from spokenqa.cli import options
 
 
-@click.command()
+@options.command
 @options.as_json
 def benchmarks(as_json: bool) -> None:
     """List the benchmarks that have names."""

@@ -18,7 +18,7 @@ def _build(output: Path, **arguments: Any) -> None:
     click.echo(f"Built {entries:,} entries. Open {(output / 'index.html').resolve().as_uri()}")
 
 
-@click.command()
+@options.command
 @click.option("-o", "--output", type=options.FOLDER, default="demo", help="Where to write the site.")
 def demo(output: Path) -> None:
     """Score toy systems on an invented sample and build its site."""
@@ -33,7 +33,7 @@ def demo(output: Path) -> None:
         _build(output, submissions=scratch)
 
 
-@click.command()
+@options.command
 @click.option("-o", "--output", type=options.FOLDER, default="site", help="Where to write the site.")
 @options.submissions
 @click.option("--with-text", is_flag=True, help="Include MeeQA's text in the browser. Do not publish the result.")
@@ -44,7 +44,7 @@ def build(**arguments: Any) -> None:
     _build(**arguments)
 
 
-@click.command()
+@options.command
 @click.argument("entries", nargs=-1, metavar="[SLUG ...]")
 @options.submissions
 @click.option("--base", metavar="REF", help="The branch that the pull request would go to.  [default: main]")
@@ -58,7 +58,7 @@ def check(**arguments: Any) -> None:
     click.echo("The check passed.")
 
 
-@click.command()
+@options.command
 @click.argument("slug")
 @click.option("--benchmark", required=True)
 @options.together(options.split, options.representation)

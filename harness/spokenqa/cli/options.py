@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from spokenqa.cli.help import SectionedCommand
 from spokenqa.common.errors import flag
 from spokenqa.conditions.step import Stage
 from spokenqa.conditions.steps import options_of, step_kinds
@@ -21,6 +22,10 @@ SOURCE = click.Path(path_type=Path)
 """A file, a folder of files named by id, or - for standard input."""
 FOLDER = click.Path(file_okay=False, path_type=Path)
 COUNT = click.IntRange(min=1)
+
+
+def command(function: Callable[..., Any]) -> click.Command:
+    return click.command(cls=SectionedCommand)(function)
 
 
 def together(*options: Callable[[F], F]) -> Callable[[F], F]:
@@ -73,7 +78,11 @@ allow_missing = click.option("--allow-missing", is_flag=True, help="Score each m
 align = click.option("--align", is_flag=True, help="MeeQA: first move loose quotes onto the transcript.")
 transcripts = click.option("--transcripts", type=SOURCE, help="Your own {id: transcript} of the spoken questions.")
 what_was_given = together(
-    click.option("--input", metavar="audio", help="The system hears the audio, and not the released transcripts."),
+    click.option(
+        "--input",
+        metavar="audio",
+        help="The system hears the clips. Any other option on the audio or a recogniser implies this.",
+    ),
     steps(),
 )
 replies = click.option("--replies", is_flag=True, help="The file holds a chat model's replies. Take the answers out.")
@@ -81,7 +90,9 @@ overwrite = click.option("--overwrite", is_flag=True, help="Replace an output th
 similarity = click.option("--similarity", is_flag=True, help="Slice own transcripts by similarity (loads a model).")
 submissions = click.option("--submissions", type=FOLDER, default="submissions", help="The folder of entries.")
 shard = click.option("--shard", default="1/1", metavar="I/N", help="Do only this part. Join the parts with merge.")
-max_tokens = click.option("--max-tokens", type=int, help="Tokens in a window.  [default: 512]")
+max_tokens = click.option(
+    "--max-tokens", type=int, help="Tokens of input that a local model reads at once.  [default: span models 512]"
+)
 
 model = together(
     click.option("--revision", help="A branch, tag or commit of the Hub model."),
@@ -107,10 +118,20 @@ requests = together(
 )
 reading = together(
     max_tokens,
-    click.option("--max-answer-tokens", type=int, help="[default: MeeQA 200, HeySQuAD 30, chat models 8192]"),
-    click.option("--windows", type=click.Choice(["first", "all"]), help="[default: MeeQA first, HeySQuAD all]"),
+    click.option(
+        "--max-answer-tokens",
+        type=int,
+        help="The longest answer or reply.  [default: chat models 8192, MeeQA 200, others 30]",
+    ),
+    click.option(
+        "--windows",
+        type=click.Choice(["first", "all"]),
+        help="How much of a long context is read.  [default: MeeQA first, others all]",
+    ),
     click.option("--overlap", type=int, help="Tokens that windows share.  [default: 128]"),
-    click.option("--abstain/--no-abstain", default=None, help="[default: where questions can be unanswerable]"),
+    click.option(
+        "--abstain/--no-abstain", default=None, help='Allow "no answer".  [default: where the benchmark does]'
+    ),
     click.option("--null-threshold", type=float, help='Abstain if "no answer" wins by this much.  [default: 0]'),
 )
 thresholds = together(

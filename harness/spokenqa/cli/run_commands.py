@@ -8,7 +8,7 @@ import spokenqa
 from spokenqa.cli import options
 
 
-@click.command()
+@options.command
 @options.benchmark
 @click.argument("system")
 @options.together(options.output, options.split, options.representation, options.limit, options.ids, options.shard)
@@ -20,10 +20,12 @@ from spokenqa.cli import options
 @click.option("--shots", type=int, metavar="N", help="Generative models: this many worked examples.")
 @options.requests
 @options.what_was_given
-@click.option("--questions", type=options.SOURCE, help="Answer these transcripts and not the released questions.")
 @click.option("--asr", metavar="MODEL", help="First transcribe the audio with this recogniser.")
 @click.option("--reply-asr", metavar="MODEL", help="Transcribe replies that are only audio with this recogniser.")
+@click.option("--asr-endpoint", metavar="URL", help="The server of those recognisers.  [default: they run here]")
+@click.option("--asr-api-key-env", metavar="NAME", help="The variable with that server's key.")
 @options.listening
+@click.option("--questions", type=options.SOURCE, help="In place of --asr: a file of transcripts that you have.")
 def run(**arguments: Any) -> None:
     """Answer the questions with a model, function or baseline.
 
@@ -33,7 +35,7 @@ def run(**arguments: Any) -> None:
     options.exit_on(spokenqa.run(**arguments).failures)
 
 
-@click.command()
+@options.command
 @click.argument("shards", nargs=-1, required=True, type=options.FILE)
 @options.together(options.output, options.columns, options.overwrite)
 @click.option("--benchmark", metavar="FILE", help="Your own gold file or card, if the shards answer one.")

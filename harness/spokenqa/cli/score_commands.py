@@ -11,7 +11,7 @@ from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
 
 
-@click.command()
+@options.command
 @options.benchmark
 @click.argument("predictions", required=False)
 @click.option("--human", is_flag=True, help="Score the judges against each other.")
@@ -78,7 +78,7 @@ def score(
         options.print_report(result.report(slices))
 
 
-@click.command()
+@options.command
 @options.benchmark
 @click.argument("systems", nargs=-1, required=True, metavar="A B [...]")
 @options.together(options.split, options.protocol, options.representation, options.ids, options.allow_missing)
@@ -94,7 +94,7 @@ def score(
     help="Exit with status 1 unless B is shown to be less than MARGIN points worse than A.",
 )
 @options.style
-@click.option("--details", is_flag=True, help="With --format latex: also the pairs and the slices.")
+@click.option("--details", is_flag=True, help="Also show every pair, and the slices where they differ most.")
 @click.option("--plot", type=options.FILE, help="Draw the comparison as PDF, SVG or PNG.")
 @click.option("--errors", is_flag=True, help="For one system, typed and spoken: what each kind of error costs.")
 def compare(
@@ -137,9 +137,11 @@ def compare(
     elif style == "latex":
         click.echo(comparison.to_latex(details), nl=False)
     elif style == "markdown":
-        click.echo(comparison_markdown(comparison), nl=False)
+        click.echo(comparison_markdown(comparison, details), nl=False)
     else:
-        options.print_report([*comparison.report(), *(part for cost in costs.values() for part in cost.report())])
+        options.print_report(
+            [*comparison.report(details), *(part for cost in costs.values() for part in cost.report())]
+        )
     if gate and (as_json or style):
         note(str(gate))
     elif gate:
@@ -148,7 +150,7 @@ def compare(
         raise SystemExit(1)
 
 
-@click.command()
+@options.command
 @options.benchmark
 @options.together(options.output, options.split, options.representation, options.ids, options.limit, options.overwrite)
 @click.option("--audio", type=options.FOLDER, help="Write the clips to this folder, in place of the questions' text.")

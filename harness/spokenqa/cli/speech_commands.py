@@ -10,7 +10,7 @@ from spokenqa.cli import options
 from spokenqa.conditions.step import Stage
 
 
-@click.command()
+@options.command
 @options.benchmark
 @click.argument("recogniser")
 @options.together(options.output, options.split, options.limit, options.ids, options.shard, options.overwrite)
@@ -28,7 +28,7 @@ def transcribe(**arguments: Any) -> None:
     options.exit_on(spokenqa.transcribe(**arguments).failures)
 
 
-@click.command()
+@options.command
 @options.benchmark
 @click.argument("transcripts", required=False, type=options.SOURCE)
 @options.together(options.split, options.ids, options.columns, options.as_json)
@@ -41,7 +41,7 @@ def wer(as_json: bool, **arguments: Any) -> None:
         options.print_report(rates.report())
 
 
-@click.command()
+@options.command
 @options.benchmark
 @click.argument("transcripts", required=False, type=options.SOURCE)
 @options.together(options.output, options.split, options.ids)

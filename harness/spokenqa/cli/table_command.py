@@ -8,7 +8,7 @@ import spokenqa
 from spokenqa.cli import options
 
 
-@click.command()
+@options.command
 @click.argument("runs", nargs=-1, required=True, metavar="FILE...")
 @click.option("--benchmark", metavar="FILE", multiple=True, help="Your own gold file or card, if the files answer one.")
 @options.together(options.metric, options.allow_missing, options.columns, options.style, options.as_json)

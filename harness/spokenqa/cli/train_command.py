@@ -12,7 +12,7 @@ from spokenqa.common.console import note
 _WEIGHT = click.FloatRange(0, 100)
 
 
-@click.command()
+@options.command
 @options.benchmark
 @click.argument("model")
 @click.option("-o", "--output", type=options.FOLDER, required=True, help="The checkpoint folder to make.")

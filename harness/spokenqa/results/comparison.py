@@ -16,8 +16,9 @@ from spokenqa.results.report import Report, Reported
 class Comparison(PairedSystems, Reported):
     """Several systems on the same questions, with their `ranks` and the `pairs` of their differences."""
 
-    def report(self) -> Report:
-        return comparison_report(self)
+    def report(self, details: bool = False) -> Report:
+        """The verdict and one table. With `details`, the pairs and slices follow it."""
+        return comparison_report(self, details)
 
     def to_latex(self, details: bool = False) -> str:
         """One table for a paper. With `details`, the pairs and slices follow it."""

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from spokenqa.common.errors import printable
-from spokenqa.results.paired import PairedSystems
-from spokenqa.results.report import Grid, Report, score_cells, score_columns, withheld_notes
-from spokenqa.results.score_report import QUEUEING_NOTE
+from spokenqa.results.paired import Pair, PairedSystems
+from spokenqa.results.report import Grid, Headline, Report, score_cells, score_columns, withheld_notes
+from spokenqa.results.score_report import QUEUEING_NOTE, part_title
 from spokenqa_metrics.differences import Difference
 from spokenqa_metrics.formatting import code, figure, p_value, to_latex, to_markdown, with_interval
 from spokenqa_metrics.scorer import CORRECT, F1
+from spokenqa_metrics.uncertainty import LEVEL
 
 _SLICES = 5
 _MAX_PAIRS_SLICED = 6
@@ -25,45 +26,70 @@ def signed_gap(difference: Difference) -> str:
     return with_interval(difference.mean, difference.ci, signed=True)
 
 
-def _tables(comparison: PairedSystems, text: Callable[[str], str]) -> list[Grid]:
-    """`text` makes a user's name safe."""
-    systems, pairs, seeded = [], [], _has_seeds(comparison)
-    for name, rank in sorted(comparison.ranks.items(), key=lambda item: item[1].place):
-        scores = comparison.scores[name]
-        row = [
-            text(name),
-            str(comparison.results[name].condition),
-            f"{rank.place} ({rank.range})",
-            *score_cells(scores.parts["All"]),
-        ]
-        systems.append(row + [str(len(scores.seeds) or 1), figure(scores.deviation(comparison.main), 2)] * seeded)
+def verdict(comparison: PairedSystems, text: Callable[[str], str]) -> str:
+    """Who leads, by how much, and whether that is real. `text` makes a user's name safe."""
+    leader, second, *others = comparison.order_by(comparison.main)
+    gap = comparison.difference(leader, second, comparison.main)
+    lead = f"{with_interval(gap.mean, gap.ci)} points of {comparison.main.label}"
+    if gap.withheld:
+        return f"{text(leader)} leads {text(second)} by {lead}, and that cannot be tested: {gap.withheld}."
+    close = [name for name in (second, *others) if (comparison.pair(leader, name).p_holm or 0) >= LEVEL]
+    if not close and others:
+        return f"{text(leader)} is ahead of all the others, and of {text(second)} by {lead}."
+    if not close:
+        return f"{text(leader)} is ahead of {text(second)} by {lead}, which is unlikely to be chance."
+    names = " and ".join(map(text, close))
+    return f"{text(leader)} cannot be told apart from {names}. Its lead is {lead}."
+
+
+def _systems_table(comparison: PairedSystems, text: Callable[[str], str]) -> Grid:
+    """Each system's scores, and how far it is behind the leader."""
+    ranked, main = comparison.order_by(comparison.main), comparison.main
+    inputs_differ = len({str(result.condition) for result in comparison.results.values()}) > 1
+    rows = []
+    for name in ranked:
+        scores, rank = comparison.scores[name], comparison.ranks[name]
+        row = {"System": text(name)}
+        if inputs_differ:
+            row["Input"] = str(comparison.results[name].condition)
+        row["Rank (range)"] = f"{rank.place} ({rank.range})"
+        row |= zip(score_columns(scores.values), score_cells(scores.parts["All"]), strict=True)
+        gap, p_holm = "", ""
+        if name != ranked[0]:
+            gap = signed_gap(comparison.difference(name, ranked[0], main))
+            p_holm = p_value(comparison.pair(name, ranked[0]).p_holm)
+        row |= {f"{main.label} against the first": gap, "p (Holm)": p_holm}
+        if _has_seeds(comparison):
+            row |= {"Seeds": str(len(scores.seeds) or 1), f"{main.label} SD": figure(scores.deviation(main), 2)}
+        rows.append(row)
+    return Grid(list(rows[0]), [list(row.values()) for row in rows], text_columns=1 + inputs_differ)
+
+
+def _pairs_table(comparison: PairedSystems, text: Callable[[str], str]) -> Grid:
+    rows = []
     for pair in comparison.pairs:
         main, *others = map(signed_gap, pair.differences.values())
-        pairs.append([text(pair.a), text(pair.b), main, p_value(pair.main.p), p_value(pair.p_holm), *others])
+        rows.append([text(pair.a), text(pair.b), main, p_value(pair.main.p), p_value(pair.p_holm), *others])
     main, *others = (f"{metric.label}, A − B" for metric in comparison.metrics)
-    tables = [
-        Grid(
-            [
-                "System",
-                "Input",
-                "Rank (range)",
-                *score_columns(scores.values),
-                *["Seeds", f"{comparison.main.label} SD"] * seeded,
-            ],
-            systems,
-            text_columns=2,
-        ),
-        Grid(["A", "B", main, "p", "p (Holm)", *others], pairs, text_columns=2),
-    ]
-    tables += _effort_table(comparison, text)
-    for pair in comparison.pairs[:_MAX_PAIRS_SLICED]:
-        parts = {name: pair.slices[name] for name in ("HasAns", "NoAns") if name in pair.slices}
-        rows = [
-            [text(name), f"{gap.total:,}", signed_gap(gap), p_value(gap.p), f"{gap.wins:,}", f"{gap.losses:,}"]
-            for name, gap in (parts | dict(pair.largest(_SLICES))).items()
-        ]
-        title = f"Where {text(pair.a)} and {text(pair.b)} differ most"
-        tables.append(Grid([title, "Questions", main, "p", "A wins", "B wins"], rows))
+    return Grid(["A", "B", main, "p", "p (Holm)", *others], rows, text_columns=2)
+
+
+def _slices_table(comparison: PairedSystems, pair: Pair, text: Callable[[str], str]) -> Grid:
+    gold = comparison.results[pair.a].gold
+    parts = {name: pair.slices[name] for name in ("HasAns", "NoAns") if name in pair.slices}
+    rows = []
+    for name, gap in (parts | dict(pair.largest(_SLICES))).items():
+        counts = [f"{gap.wins:,}", f"{gap.losses:,}"]
+        rows.append([text(part_title(name, gold)), f"{gap.total:,}", signed_gap(gap), p_value(gap.p), *counts])
+    title = f"Where {text(pair.a)} and {text(pair.b)} differ most"
+    return Grid([title, "Questions", f"{comparison.main.label}, A − B", "p", "A wins", "B wins"], rows)
+
+
+def _tables(comparison: PairedSystems, text: Callable[[str], str], details: bool) -> list[Grid]:
+    tables = [_systems_table(comparison, text), *_effort_table(comparison, text)]
+    if details:
+        tables.append(_pairs_table(comparison, text))
+        tables += [_slices_table(comparison, pair, text) for pair in comparison.pairs[:_MAX_PAIRS_SLICED]]
     return tables
 
 
@@ -116,15 +142,18 @@ def signatures(comparison: PairedSystems) -> list[str]:
     return list(dict.fromkeys(seed.signature for seeds in comparison.seeds.values() for seed in seeds))
 
 
-def comparison_report(comparison: PairedSystems) -> Report:
-    return [*_tables(comparison, str), "", *_caveats(comparison, str), *_notes(comparison), *signatures(comparison)]
+def comparison_report(comparison: PairedSystems, details: bool) -> Report:
+    notes = [*_caveats(comparison, str), *_notes(comparison, details)]
+    return [Headline(verdict(comparison, str)), *_tables(comparison, str, details), "", *notes, *signatures(comparison)]
 
 
-def _notes(comparison: PairedSystems) -> list[str]:
+def _notes(comparison: PairedSystems, details: bool) -> list[str]:
     groups, pair = comparison.groups, comparison.pairs[0]
-    withheld = withheld_notes(
-        "A p-value, with its interval,", (gap.withheld for gap in (pair.main, *pair.slices.values()))
-    )
+    gaps, scope = [pair.main], "Intervals are for one pair alone. --details adds every pair, and the slices."
+    if details:
+        gaps += pair.slices.values()
+        scope = "Intervals and p are for one pair alone, and slices are not corrected for their number."
+    withheld = withheld_notes("A p-value, with its interval,", (gap.withheld for gap in gaps))
     if any(result.predictions is None for result in comparison.results.values()):
         withheld.append(
             "Human is each judge against the others, so all are scored n-1, on the questions with two judges."
@@ -137,17 +166,20 @@ def _notes(comparison: PairedSystems) -> list[str]:
     seeds = "and over the seeds that are given" if _has_seeds(comparison) else "not training seeds"
     return [
         f"Paired over {groups.count:,} {groups.kind}, {seeds}. Rank ranges follow p (Holm).",
-        "Intervals and p are for one pair alone, and slices are not corrected for their number.",
+        scope,
         *withheld,
     ]
 
 
 def latex_details(comparison: PairedSystems) -> str:
-    tables = [to_latex(table.header, table.rows) for table in _tables(comparison, str)]
-    return "".join(f"\n{table}" for table in tables) + "".join(f"% {line}\n" for line in _notes(comparison))
+    tables = [to_latex(table.header, table.rows) for table in _tables(comparison, str, details=True)]
+    return "".join(f"\n{table}" for table in tables) + "".join(
+        f"% {line}\n" for line in _notes(comparison, details=True)
+    )
 
 
-def comparison_markdown(comparison: PairedSystems) -> str:
-    tables = [to_markdown(table.header, table.rows) for table in _tables(comparison, code)]
+def comparison_markdown(comparison: PairedSystems, details: bool) -> str:
+    tables = [to_markdown(table.header, table.rows) for table in _tables(comparison, code, details)]
     signed = [code(signature) + "\n" for signature in signatures(comparison)]
-    return "\n".join([*tables, " ".join([*_caveats(comparison, code), *_notes(comparison)]) + "\n", *signed])
+    notes = " ".join([*_caveats(comparison, code), *_notes(comparison, details)])
+    return "\n".join([verdict(comparison, code) + "\n", *tables, notes + "\n", *signed])

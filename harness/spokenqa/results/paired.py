@@ -80,6 +80,10 @@ class PairedSystems:
             for (i, a), (j, b) in combinations(enumerate(results), 2)
         ]
 
+    def pair(self, one: str, other: str) -> Pair:
+        """The pair of these two systems, in the order in which they were given to the comparison."""
+        return next(pair for pair in self.pairs if {pair.a, pair.b} == {one, other})
+
     def order_by(self, metric: Metric) -> list[str]:
         """The systems' names, from the highest score to the lowest. Equal scores keep the order of the ranks."""
         ranked = sorted(self.ranks, key=lambda name: self.ranks[name].place)

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import printable
 from spokenqa.results.report import Grid, Headline, Report, score_cells, score_columns, shortened, withheld_notes
 from spokenqa.results.scored import Scored
@@ -12,6 +13,7 @@ QUEUEING_NOTE = (
 )
 
 _DISAGREEMENTS_SHOWN = 10
+_PLAIN_PARTS = {"HasAns": "With an answer", "NoAns": "With none"}
 
 
 def score_report(result: Scored, slices: bool) -> Report:
@@ -20,7 +22,7 @@ def score_report(result: Scored, slices: bool) -> Report:
     report: Report = [
         _title(result),
         Headline("   ".join(f"{metric.label} {with_interval(*overall[metric])}" for metric in scores.main_first)),
-        Grid(["Protocol", "", *columns], _part_rows(result), text_columns=2),
+        _parts_table(result),
     ]
     summaries = list(scores.parts.values())
     if slices:
@@ -108,14 +110,32 @@ def _title(result: Scored) -> str:
     return f"{result.predictions.name if result.predictions else 'Human'} on {', '.join(map(str, filter(None, about)))}"
 
 
+def part_title(part: str, gold: Gold) -> str:
+    """The papers' names for the two parts of a benchmark are put in plain words on a user's own data."""
+    if gold.benchmark.can_be_edited:
+        return _PLAIN_PARTS.get(part, part)
+    return part
+
+
+def _parts_table(result: Scored) -> Grid:
+    """The protocol is named only where there is a choice to know of."""
+    rows, columns = _part_rows(result), score_columns(result.scores.values)
+    if result.gold.benchmark.can_be_edited and result.protocol == result.gold.task.scoring.protocol():
+        return Grid(["", *columns], [row[1:] for row in rows])
+    return Grid(["Protocol", "", *columns], rows, text_columns=2)
+
+
 def _part_rows(result: Scored) -> list[list[str]]:
     gold, rows = result.gold, []
     # SQuAD 2.0 has no second opinion on unanswerable questions, so a human score would cover only the rest.
     with_human = result.predictions and (gold.task.scoring.judges_abstain or not gold.has_unanswerable)
-    for scored in map(result.under, gold.task.scoring.reported_with(result.protocol)):
+    protocols = gold.task.scoring.reported_with(result.protocol)
+    if gold.benchmark.can_be_edited:  # Another protocol serves only to compare with a paper.
+        protocols = [result.protocol]
+    for scored in map(result.under, protocols):
         for part, summary in scored.scores.parts.items():
             if gold.has_unanswerable or part == "All":
-                rows.append([scored.protocol if part == "All" else "", part, *score_cells(summary)])
+                rows.append([scored.protocol if part == "All" else "", part_title(part, gold), *score_cells(summary)])
         if with_human and (human := scored.human_scores.parts["All"]).total:
             rows.append(["", gold.task.scoring.human_title, *score_cells(human)])
     return rows

@@ -32,7 +32,10 @@ class Settings(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, f
 
     def only(self, kind: str, *allowed: str) -> None:
         """Refuse settings that would have no effect."""
-        if idle := [name for name in self.chosen() if name not in allowed]:
+        idle = [name for name in self.chosen() if name not in allowed]
+        if "max_tokens" in idle and "max_answer_tokens" in allowed:
+            raise InputError(f"--max-tokens does not apply to {kind}. To limit its reply, use --max-answer-tokens.")
+        if idle:
             raise InputError(f"{flag(idle[0])} does not apply to {kind}. Leave it out.")
 
 

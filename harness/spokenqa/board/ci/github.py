@@ -2,11 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
-from urllib.request import Request, urlopen
 
 from spokenqa.common.errors import InputError
 
@@ -36,21 +34,21 @@ def set_output(name: str, value: object) -> None:
         file.write(f"{name}={json.dumps(value)}\n")
 
 
-def _call(method: str, path: str, body: object = None) -> Any:
+def _call(method: str, path: str, body: object = None, query: Mapping[str, str | int] | None = None) -> Any:
+    import httpx2
+
     url = f"{variable('GITHUB_API_URL')}/repos/{variable('GITHUB_REPOSITORY')}/{path}"
-    headers = {"Accept": "application/vnd.github+json", "Content-Type": "application/json"}
-    request = Request(url, json.dumps(body).encode() if body else None, headers, method=method)
-    request.add_unredirected_header("Authorization", f"Bearer {variable('GITHUB_TOKEN')}")
+    headers = {"Accept": "application/vnd.github+json", "Authorization": f"Bearer {variable('GITHUB_TOKEN')}"}
     try:
-        with urlopen(request, timeout=60) as reply:
-            return json.load(reply)
-    except OSError as error:
+        reply = httpx2.request(method, url, params=query, json=body, headers=headers, timeout=60, follow_redirects=True)
+        return reply.raise_for_status().json()
+    except httpx2.HTTPError as error:
         raise InputError(f"GitHub did not answer {method} {path}: {error}") from None
 
 
 def _listed(path: str, **query: str) -> Iterator[dict[str, Any]]:
     for page in range(1, 100):
-        items = _call("GET", f"{path}?{urlencode({**query, 'per_page': _PAGE, 'page': page})}")
+        items = _call("GET", path, query={**query, "per_page": _PAGE, "page": page})
         yield from items
         if len(items) < _PAGE:
             return

@@ -226,8 +226,10 @@ def text_fault(predictions: Predictions) -> str | None:
 
 def _repeats(answer: Answer, question: str) -> bool:
     """Whether an answer holds its whole question, word for word."""
-    asked = _words(question)
-    return bool(asked) and any(f" {asked} " in f" {_words(span)} " for span in answer if isinstance(span, str))
+    texts = [span for span in answer if isinstance(span, str)]
+    if not texts or not (asked := _words(question)):
+        return False
+    return any(f" {asked} " in f" {_words(text)} " for text in texts)
 
 
 def _words(text: str) -> str:
