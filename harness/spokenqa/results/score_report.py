@@ -33,9 +33,8 @@ def score_report(result: Scored, slices: bool) -> Report:
         report.append(Grid(["Slice", "", *columns], rows, text_columns=2))
     report.append("")
     if scores.groups.known and scores.groups.count > 1:
-        report.append(
-            f"Intervals cover the choice of {scores.groups.count:,} {scores.groups.kind}, not training seeds."
-        )
+        groups = f"{scores.groups.count:,} {scores.groups.kind}"
+        report.append(f"Intervals cover the choice of {groups}, not training seeds.")
     report += withheld_notes("An interval", (summary.withheld for summary in summaries))
     if result.predictions:
         counts = f"Unplaced: {result.unplaced:,}. " if gold.task.answers.align else ""

@@ -11,8 +11,9 @@ from spokenqa_metrics.replies import turn_in
 
 
 def _reference(question: Question) -> dict[str, Any]:
-    letters = [answer_text(question.context, judge)[0] for judge in question.judges]
-    return {"choices": list(question.choices), "answers": letters}
+    """The options, and each right one as its letter with its text, which a gold file cannot misread."""
+    answers = [answer_text(question.context, judge) for judge in question.judges]
+    return {"choices": list(question.choices), "answers": answers}
 
 
 CHOICE = Task(

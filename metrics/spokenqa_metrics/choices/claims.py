@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from enum import IntEnum, auto
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from spokenqa_metrics.choices import cues
 from spokenqa_metrics.choices.mentions import Mention
+from spokenqa_metrics.free_text.languages import Language
+from spokenqa_metrics.free_text.reading import read
 from spokenqa_metrics.free_text.statements import Statement
 from spokenqa_metrics.free_text.tokens import Role, Tokens, written
 
@@ -51,11 +54,21 @@ class Claim(NamedTuple):
         return {mention.option for mention in self.mentions}
 
 
+@lru_cache(maxsize=4096)
+def read_question(question: str, language: Language) -> Statement:
+    """The question's words. One that asks which option does not hold has "not" among them, however it says so."""
+    tokens = read(question, language)
+    asked = {token.key for token in tokens}
+    if cues.ASKS_FOR_THE_ODD_ONE.search(question):
+        asked.add("not")
+    return Statement(tokens, language, asked=frozenset(asked))
+
+
 def claims_in(reply: Statement, question: Statement) -> list[Claim]:
-    """What the reply says of each option that it names, in order."""
+    """What the reply says of each option that it names, in order. `question` is from `read_question`."""
     claims: list[Claim] = []
     asked = {token.key for token in question.tokens if token.content}
-    wants_the_odd_one = bool(cues.ASKS_FOR_THE_ODD_ONE.search(" ".join(question.keys)))
+    wants_the_odd_one = "not" in question.asked
     has_corrected = False
     read_to = 0
     for start, end in _lists(reply.tokens):
@@ -106,12 +119,18 @@ class _Place:
 
     def is_only_raised(self) -> bool:
         """Whether it is negated, supposed or asked about. A reply that ends with "Is it B?" does offer B."""
-        if self.start in self.reply.negated or self.reply.clause_is_set_aside(self.start):
-            return True
         words = {token.folded for token in self.lead}
+        if self.start in self.reply.negated or (self.reply.clause_is_set_aside(self.start) and "whereas" not in words):
+            return True
         if self.tail and self.tail[-1].text == "?":
             return "you" in words or self.end + len(self.tail) < len(self.reply.tokens)
         return {"if", "would"} <= words and words.isdisjoint(["i", "guess", "choose", "pick"])
+
+    def is_passed_over(self) -> bool:
+        """Whether it is the A of "B over A", or the 120 of "120 / 2"."""
+        if self.reply[self.start - 1].folded == "over" and isinstance(self.reply[self.start - 2], Mention):
+            return True
+        return bool(cues.CALCULATES.match(self.after) and self.reply[self.end + 1].values)
 
     def is_a_heading(self) -> bool:
         """Whether it heads a remark in the course of a reply, as in "A. Rome: this is in Italy"."""
@@ -163,13 +182,12 @@ def _tail(reply: Statement, end: int) -> Tokens:
 def _force(place: _Place, *, wants_the_odd_one: bool) -> Force:
     """`wants_the_odd_one` says that the question asks which option is false, so that "B is false" offers B."""
     before, after = place.before, place.after
-    if place.is_only_raised() or cues.DISMISSES.search(before):
+    if place.is_only_raised() or place.is_passed_over() or cues.DISMISSES.search(before):
         return Force.REJECTED
-    is_called_wrong = bool(cues.REJECTS.match(after))
-    is_declared = bool(cues.DECLARES.search(before))
+    is_called_wrong = bool(cues.REJECTS.match(after) or cues.INTRODUCES_THE_WRONG.search(before))
     if is_called_wrong and not wants_the_odd_one:
         return Force.REJECTED
-    if is_declared:
+    if cues.DECLARES.search(before):
         return Force.DECLARED
     if cues.APPROVES.match(after):
         if wants_the_odd_one and "answer" not in after:
@@ -177,7 +195,7 @@ def _force(place: _Place, *, wants_the_odd_one: bool) -> Force:
         return Force.APPROVED
     if is_called_wrong or cues.PREDICATE.search(before):
         return Force.ASSERTED
-    if place.is_alone:
+    if place.is_alone or (place.opens_reply and cues.GIVES_A_REASON.match(after)):
         return Force.ALONE
     if place.is_a_heading():
         return Force.REJECTED

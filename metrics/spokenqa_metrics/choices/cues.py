@@ -18,7 +18,8 @@ DECLARES = re.compile(
           | \b my\ (?:choice|pick) )
         (?: [^,;:]{{0,100}} {_COPULA} | \ ?(?:는|은|है) | \s*\n )
       | \A \W* (?: option | choice ) \ ?:
-      | \b (?: choose | chose | pick | select | go(?:ing)?\ (?:with|for) | opt\ for | (?:i|d|would|ll)\ say ) | [选選] )
+      | \b (?: choose | chose | pick | select | go(?:ing)?\ (?:with|for) | opt\ for | settle\ on
+          | (?:i|d|would|ll)\ say ) | [选選] )
     {_FILLER} \Z
     """,
     _FLAGS,
@@ -59,10 +60,18 @@ REJECTS = re.compile(
 )
 """Words after an option that call it wrong."""
 
+INTRODUCES_THE_WRONG = re.compile(
+    rf"""
+    \b (?: (?:wrong|incorrect|false)\ (?:answer|option|choice|statement|one)s? (?:\ is|\ are)? | except )
+    {_FILLER} \Z
+    """,
+    _FLAGS,
+)
+"""Words before an option that call it wrong."""
+
 DISMISSES = re.compile(
     rf"""
-    \b (?: rul(?:e|es|ing)\ out | eliminat(?:e|es|ing) | exclud(?:e|es|ing) | except | tempted\ to\ \w+
-         | (?:wrong|incorrect)\ (?:answer|option|choice)s? (?:\ is|\ are)?
+    \b (?: rul(?:e|es|ing)\ out | eliminat(?:e|es|ing) | exclud(?:e|es|ing) | tempted\ to\ \w+ | as\ opposed\ to
          | (?:n't|not|never)\ (?: think | believe | choose | pick | select | say | go\ with ) (?:\ \w+){{0,3}}
          | (?:some|many|people|one|you)\ (?:might|may|would|often)\ (?:think|say|choose|pick) (?:\ \w+){{0,3}} )
     {_FILLER} \Z
@@ -70,6 +79,12 @@ DISMISSES = re.compile(
     _FLAGS,
 )
 """Words before an option that set it aside."""
+
+GIVES_A_REASON = re.compile(r"[\s,(–—]* (?: because | since ) \b | ,\ as\b", _FLAGS)
+"""Words after an option that only say why it was given."""
+
+CALCULATES = re.compile(r"[+×÷/=*] | (?: times | plus | minus | divided\ by | x ) \b", _FLAGS)
+"""Words after a number that make it a step of a calculation."""
 
 ASKS_FOR_THE_ODD_ONE = re.compile(r"\b(?:not|incorrect|false|wrong|except|untrue)\b", re.IGNORECASE)
 """Words of a question that asks which option does not hold."""

@@ -41,7 +41,7 @@ _FOLLOWS_NO_PRONOUN = re.compile(r"\ (?: is | isn't | seems | looks | or | becau
 _NAMES_A_THING = re.compile(
     r"""
     \b (?: vitamins? | hepatitis | plan | type | group | grade | class | point | figure | table | section | part | side
-         | line | team | company | country | person | object | statement | phase | series | degrees? ) \ \Z
+         | line | team | company | country | person | object | phase | series | degrees? ) \ \Z
     """,
     _FLAGS,
 )

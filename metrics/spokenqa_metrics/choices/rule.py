@@ -8,15 +8,13 @@
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from spokenqa_metrics.abstentions import declines
 from spokenqa_metrics.choices import LETTERS
-from spokenqa_metrics.choices.claims import Claim, Force, claims_in
+from spokenqa_metrics.choices.claims import Claim, Force, claims_in, read_question
 from spokenqa_metrics.choices.mentions import option_words, with_mentions
 from spokenqa_metrics.choices.scorer import Pick
-from spokenqa_metrics.free_text.languages import Language, language_for
-from spokenqa_metrics.free_text.reading import read
+from spokenqa_metrics.free_text.languages import language_for
 from spokenqa_metrics.free_text.statements import Statement
 from spokenqa_metrics.free_text.tokens import Role, is_a_plain_word
 from spokenqa_metrics.markup import json_field, unquoted, without_markdown, without_tags
@@ -40,7 +38,7 @@ def picked_option(reply: str, options: Sequence[str], question: str = "", langua
     if pick := _bare_answer(text, options):
         return pick
     known = language_for(language, question or " ".join(options))
-    asked = _read_question(question, known)
+    asked = read_question(question, known)
     statement = Statement(with_mentions(text, options, question, known), known, asked.asked)
     claims = claims_in(statement, asked)
     if declines(text) and not any(_outweighs_a_refusal(claim, options) for claim in claims):
@@ -75,12 +73,6 @@ def _bare_answer(text: str, options: Sequence[str]) -> Pick | None:
         if said and same:
             return Pick(same[0], _BY_TEXT)
     return None
-
-
-@lru_cache(maxsize=4096)
-def _read_question(question: str, language: Language) -> Statement:
-    tokens = read(question, language)
-    return Statement(tokens, language, asked=frozenset([token.key for token in tokens]))
 
 
 def _outweighs_a_refusal(claim: Claim, options: Sequence[str]) -> bool:
