@@ -67,6 +67,16 @@ def test_a_sheet_names_its_clips_from_the_cards_audio_folder():
     assert heard(card("rows.csv", audio="clips", columns={"audio": "file"})) == [clip(1), clip(2)]
 
 
+def test_a_hub_data_set_may_be_a_table_with_its_clips_beside_it():
+    save("data/set/metadata.jsonl", '{"id": 7, "official_answer": "No", "file_name": "data/q.wav"}\n')
+    save("data/set/data/q.wav", clip(1))
+    columns = {"question": "", "answer": "official_answer", "audio": "file_name"}
+    path = card(files={}, hub={"dataset": "lab/set", "files": {"test": "metadata.jsonl"}}, columns=columns)
+    assert heard(path) == [clip(1)]
+    spokenqa.run(path, "no-answer", "p.json")
+    assert load("p.json")["revision"] == "lab/set@local-copy"
+
+
 def test_a_fixed_answer_changes_no_clip_and_a_changed_clip_changes_the_signature():
     def clips_field(rows):
         save("rows.parquet", parquet(rows))
@@ -142,6 +152,7 @@ def test_one_large_row_group_is_read_a_little_at_a_time():
     [
         (with_clips(inside), {"columns": {"audio": "audoi"}}, "Unknown column 'audoi'"),
         (with_clips(lambda i: {"array": [0.5], "sampling_rate": 8000}), {}, "cast it to datasets.Audio"),
+        (with_clips(inside, [row | {"question": ""} for row in ROWS]), {}, "questions are all blank"),
         (ROWS, {}, "has no recordings"),
         (ROWS, {"hub": "lab/set"}, "files or hub, not both"),
         (ROWS, {"files": {}, "hub": {"config": "en"}}, "hub needs a data set"),

@@ -16,6 +16,7 @@ from spokenqa.inputs.columns import parse_columns
 from spokenqa.inputs.values import column_name
 
 TYPED_KEY = "typed"
+_OUR_SPLITS = {"validation": "dev"}
 
 _NAME = r"^[a-z0-9][a-z0-9-]{0,39}$(?!\n)"
 Name = Annotated[str, Meta(pattern=_NAME)]
@@ -187,7 +188,9 @@ def _hub_splits(own: _HubFields, typed: _HubFields) -> dict[str, HubSplit]:
     holder = own if own.splits or own.files else typed
     names = holder.splits
     if isinstance(names, list):
-        names = {{"validation": "dev"}.get(name, name): name for name in names or ["test"] * (not holder.files)}
+        if not names and not holder.files:
+            names = ["test"]
+        names = {_OUR_SPLITS.get(name, name): name for name in names}
     splits = {split: HubSplit(data, pattern=pattern) for split, pattern in holder.files.items()}
     for split, theirs in msgspec.convert(names, dict[Name, _Names]).items():
         listed = (theirs,) if isinstance(theirs, str) else tuple(theirs)

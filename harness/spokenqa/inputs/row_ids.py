@@ -12,7 +12,7 @@ from spokenqa.common.files import fingerprint
 from spokenqa.inputs.asking import UNKNOWN, ask, likely_columns
 from spokenqa.inputs.names import CLIP_COLUMN, INDEX_COLUMNS, SURE_NAMES
 from spokenqa.inputs.sheets import Sheet
-from spokenqa.inputs.values import CLIP_SUFFIX, as_id
+from spokenqa.inputs.values import CLIP_SUFFIX, as_id, is_blank
 
 _LAYOUT = re.compile(r"""[\s'"\ud800-\udfff]+""")
 
@@ -106,6 +106,8 @@ def _told_apart(sheet: Sheet, keys: list[str]) -> list[str]:
 
     Such rows go by the rest of what they ask, then by their answers, and are counted only where all that is the same.
     """
+    if all(map(is_blank, sheet.values(sheet.candidates("question")[0]))):
+        raise InputError('its questions are all blank. If they are only clips, write columns: {question: ""}.')
     asked = [*sheet.candidates("context"), *sheet.candidates("choices")]
     for columns in filter(None, (asked, sheet.answer_columns())):
         counts = Counter(keys)
