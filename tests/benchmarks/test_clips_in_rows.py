@@ -61,6 +61,18 @@ def test_clips_are_found_inside_or_beside_the_shards(cell):
     assert heard(card("set/test-*.parquet", columns={"audio": "Speech"})) == [clip(i) for i in range(6)]
 
 
+def test_paths_of_clips_are_ids_and_names_inside_the_file_are_ids_only_if_the_card_says_so():
+    def first_id(cell, **fields):
+        save("rows.parquet", parquet(with_clips(cell)))
+        return spokenqa.questions(card(**fields))[0]["id"]
+
+    def named(i):
+        return inside(i) | {"path": f"x{i}.wav"}
+
+    assert first_id(lambda i: f"clips/x{i}.wav") == first_id(named, columns={"id": "audio.path"}) == "x0"
+    assert first_id(named).startswith("q-")
+
+
 def test_a_sheet_names_its_clips_from_the_cards_audio_folder():
     save("rows.csv", "id,question,answer,file\nq1,Who?,me,a/1.wav\nq2,When?,now,b/1.wav\nq3,Why?,so,\n")
     save("clips/a/1.wav", clip(1)), save("clips/b/1.wav", clip(2))

@@ -88,11 +88,8 @@ def read_split(files: SplitFiles, task: Task, columns: Columns, *, needs_clips: 
             raise unknown("column", str(files.clip_column), table.columns)
         if files.clip_column not in table.columns:
             places = []
-        elif all(map(is_parquet, files.files)) and files.clip_column not in columns.names():
-            # Clips inside a file are often named anyhow, so the questions make better ids.
-            table.columns.remove(files.clip_column)
-            for row in table.rows:
-                row.pop(files.clip_column)
+        elif files.clip_column and not any(name.startswith(files.clip_column) for name in columns.names()):
+            _drop_records_of_clips(table, files.clip_column)
         if places and columns.says_none("question") and not has_ids(Sheet(table, columns, roles=ROLES)):
             table.columns.append("id")
             for row, key in zip(table.rows, _ids_of_clips(files, places), strict=True):
@@ -103,6 +100,14 @@ def read_split(files: SplitFiles, task: Task, columns: Columns, *, needs_clips: 
         for key, place in zip(row_ids(Sheet(table, columns, roles=ROLES)), places, strict=True):
             by_id.setdefault(key, place)
     return SplitTable(questions, by_id)
+
+
+def _drop_records_of_clips(table: Contents, column: str) -> None:
+    """Keep the names of clips inside a file from being taken for ids, since they are often made up as it is saved."""
+    if isinstance(table.rows[0].get(column), Mapping):
+        table.columns.remove(column)
+        for row in table.rows:
+            row.pop(column, None)
 
 
 def _joined(files: SplitFiles, columns: Columns) -> tuple[Contents, list[ClipPlace]]:
@@ -121,6 +126,8 @@ def _joined(files: SplitFiles, columns: Columns) -> tuple[Contents, list[ClipPla
             raise InputError(f"{file} has other columns than {files.files[0]}. Give a split's files the same.")
         for at, row in enumerate(table.rows):
             name = row.get(files.clip_column or "")
+            if isinstance(name, Mapping):
+                name = name.get("path")
             places.append(ClipPlace(number, at, None if is_blank(name) else str(name).strip()))
             if files.splits:
                 row.setdefault(_SPLIT_COLUMN, files.splits[number])

@@ -30,7 +30,7 @@ def text_rows(
 ) -> list[dict[str, Any]]:
     """The rows without their columns of bytes, or with `only` these columns.
 
-    In place of a clip, the `clip_column` has the path that the file gives it, or None.
+    A `clip_column` that is not plain text has `{"path": ...}` in place of each clip, where the path may be None.
     """
     with _opened(source, pre_buffer=True) as file:
         fields = list(file.schema_arrow)
@@ -43,8 +43,9 @@ def text_rows(
         _check_size(file.metadata, names, limit)
         rows: list[dict[str, Any]] = file.read(names).to_pylist()
         if clip is not None:
+            is_text = _leaf(clip, "string") == clip.name
             for row, path in zip(rows, _clip_paths(file, clip), strict=True):
-                row[clip.name] = path
+                row[clip.name] = path if is_text else {"path": path}
         return rows
 
 
