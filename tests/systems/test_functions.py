@@ -29,7 +29,8 @@ def opening(question, words=7):
 def test_run_returns_the_result_and_needs_no_file():
     seen = []
     result = spokenqa.run("sample-meetings", lambda question: seen.append(question) or opening(question))
-    assert result.to_dict() == spokenqa.score("sample-meetings", opening_words("sample-meetings", 7)).to_dict()
+    scored = spokenqa.score("sample-meetings", opening_words("sample-meetings", 7))
+    assert result.to_dict() == scored.to_dict() | result.effort()
     assert seen == spokenqa.questions("sample-meetings")
     assert (result.record.kind, result.record.questions, list(Path().iterdir())) == ("function", 12, [])
     assert spokenqa.run("sample-meetings", "next-speaker").f1 == spokenqa.score("sample-meetings", "next-speaker").f1

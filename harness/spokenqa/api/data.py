@@ -60,7 +60,7 @@ def questions(
     limit: int | None = None,
     columns: GivenColumns = None,
     answer_separator: str | None = None,
-) -> list[dict[str, str]]:
+) -> list[dict[str, Any]]:
     """The `id`, `question` and `context` of each question, without answers."""
     named = Columns.of(columns, answer_separator)
     gold = load_gold(benchmark, split, representation, ids=ids, limit=limit, columns=named)
@@ -103,7 +103,9 @@ def export(
         if not audio:
             raise InputError("These questions are heard. Name a folder for their clips with --audio.")
         paths = _write_clips(list(items.values()), Path(audio), overwrite)
-        rows = [{"id": key, "audio": paths[key].as_posix(), "context": item.context} for key, item in items.items()]
+        for row in rows:
+            del row["question"]
+            row["audio"] = paths[row["id"]].as_posix()
     file.write(msgspec.json.Encoder().encode_lines(rows))
 
 

@@ -29,6 +29,8 @@ def graded(result: Result, request: Request) -> Result:
     gold, answers = result.gold, result.predictions.answers if result.predictions else {}
     if CORRECT not in result.scores.values:
         raise InputError(f"{gold} has no free-text score for --grader to give.")
+    if not all(gold.typed):
+        raise InputError(f"A grader must read each question, and some of {gold} are only clips. Leave out --grader.")
     cases = []
     for question, typed in zip(gold.questions, gold.typed, strict=True):
         if answers.get(question.id) and any(question.judges):

@@ -73,7 +73,7 @@ def score(
         from spokenqa.systems.request import Request
 
         result = graded(result, Request.of(grader, endpoint=endpoint, api_key_env=api_key_env))
-    if similarity and result.heard:
+    if similarity and result.heard and all(result.gold.typed):
         from spokenqa.systems.speech.similarity import cosines
 
         return replace(result, cosines=cosines(result.gold.said or result.gold.typed, result.heard))

@@ -16,7 +16,7 @@ from spokenqa.inputs.columns import ROLES, Columns
 from spokenqa.inputs.gold_files import GOLD_TABLE, read_gold
 from spokenqa.inputs.layouts import Contents
 from spokenqa.inputs.row_ids import has_ids, row_ids
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 from spokenqa.inputs.tables import read_table
 from spokenqa.inputs.values import is_blank
 from spokenqa.tasks.question import Question
@@ -90,14 +90,14 @@ def read_split(files: SplitFiles, task: Task, columns: Columns, *, needs_clips: 
             places = []
         elif files.clip_column and not any(name.startswith(files.clip_column) for name in columns.names()):
             _drop_records_of_clips(table, files.clip_column)
-        if places and columns.says_none("question") and not has_ids(Sheet(table, columns, roles=ROLES)):
+        if places and columns.says_none("question") and not has_ids(NamedRows(table, columns, roles=ROLES)):
             table.columns.append("id")
             for row, key in zip(table.rows, _ids_of_clips(files, places), strict=True):
                 row["id"] = key
     questions, _ = read_gold(table, task, columns)
     by_id: dict[str, ClipPlace] = {}
     if places:
-        for key, place in zip(row_ids(Sheet(table, columns, roles=ROLES)), places, strict=True):
+        for key, place in zip(row_ids(NamedRows(table, columns, roles=ROLES)), places, strict=True):
             by_id.setdefault(key, place)
     return SplitTable(questions, by_id)
 

@@ -12,7 +12,7 @@ from statistics import median
 from spokenqa.common.errors import InputError, closest, printable
 from spokenqa.inputs.columns import ROLES
 from spokenqa.inputs.nesting import value_at
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 
 UNKNOWN = "COLUMN"
 
@@ -38,14 +38,14 @@ def looks_like_output(path: str) -> bool:
     return not _ABOUT_A_COLUMN.search(path) and any(re.search(likeness, path) for likeness in _OUTPUT)
 
 
-def varied_text(sheet: Sheet, path: str, words: int) -> bool:
+def varied_text(sheet: NamedRows, path: str, words: int) -> bool:
     """Whether a column mostly holds text of so many words, and is not the same in every row as a setting is."""
     texts = sheet.texts(path)
     varies = len(set(texts)) > 1 or len(texts) == 1
     return varies and median(len(text.split()) if re.search(r"[^\W\d_]", text) else 0 for text in texts) >= words
 
 
-def possible_passages(sheet: Sheet, answers: Sequence[str]) -> list[str]:
+def possible_passages(sheet: NamedRows, answers: Sequence[str]) -> list[str]:
     """The columns with no role that could be the passage: by their length, their name, or by holding the answers."""
     gold = sheet.texts(answers[0]) if answers else []
     found = []
@@ -70,7 +70,7 @@ def _is_address(text: str) -> bool:
     return "/" in text and " " not in text
 
 
-def likely_columns(sheet: Sheet, roles: Sequence[str]) -> dict[str, str]:
+def likely_columns(sheet: NamedRows, roles: Sequence[str]) -> dict[str, str]:
     """The likeliest column of each of these roles that has one. The earlier roles choose first."""
     likely: dict[str, str] = {}
     for role in roles:
@@ -95,7 +95,7 @@ def _most_alike(paths: Sequence[str], role: str) -> str | None:
     return None
 
 
-def _by_content(sheet: Sheet, paths: Sequence[str], role: str) -> str | None:
+def _by_content(sheet: NamedRows, paths: Sequence[str], role: str) -> str | None:
     if role == "question":
         return next((path for path in paths if 2 * "".join(sheet.texts(path)).count("?") > len(sheet.sample)), None)
     if role == "id":
@@ -104,7 +104,7 @@ def _by_content(sheet: Sheet, paths: Sequence[str], role: str) -> str | None:
     return None
 
 
-def only_text(sheet: Sheet, likely: Mapping[str, str]) -> str:
+def only_text(sheet: NamedRows, likely: Mapping[str, str]) -> str:
     """The one column of text that is left, as a last suggestion."""
     left = [path for path in sheet.spare if path not in likely.values() and not looks_like_output(path)]
     texts = [path for path in left if varied_text(sheet, path, words=1) and not _ABOUT_A_COLUMN.search(path)]
@@ -112,14 +112,14 @@ def only_text(sheet: Sheet, likely: Mapping[str, str]) -> str:
     return texts[0] if len(texts) == 1 else UNKNOWN
 
 
-def _could_be_ids(sheet: Sheet, path: str) -> bool:
+def _could_be_ids(sheet: NamedRows, path: str) -> bool:
     values = [value_at(row, path) for row in sheet.sample]
     is_row_number = path == "doc_id"
     return not is_row_number and all(isinstance(v, str | int) for v in values) and len(set(values)) == len(values)
 
 
 def ask(
-    sheet: Sheet, problem: str, offer: Mapping[str, str | list[str]], *, gold: bool = False, or_else: str = ""
+    sheet: NamedRows, problem: str, offer: Mapping[str, str | list[str]], *, gold: bool = False, or_else: str = ""
 ) -> InputError:
     """The refusal. `offer` has the columns for each role in doubt, and what the user has named already is kept."""
     named = {role: list(names) for role, names in sheet.columns.named.items()}

@@ -9,7 +9,7 @@ from spokenqa.inputs.gold_options import AS_FREE_TEXT, GoldText, letter_of, read
 from spokenqa.inputs.gold_rows import AnsweredRow
 from spokenqa.inputs.option_cells import GivenOptions, column_series, options_of
 from spokenqa.inputs.option_text import options_in
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 from spokenqa.tasks.question import Options
 from spokenqa_metrics.choices import LETTERS
 
@@ -20,7 +20,7 @@ _FEWEST_LETTERS = 4
 _OR_FREE_TEXT = "If the answers are free text, put nothing after choices=."
 
 
-def has_choices(sheet: Sheet, rows: Sequence[AnsweredRow]) -> bool:
+def has_choices(sheet: NamedRows, rows: Sequence[AnsweredRow]) -> bool:
     """Whether the file's own evidence shows multiple choice. Where it only suggests that, the user is asked."""
     if sheet.columns.says_none("choices") or sheet.table.squad:
         return False
@@ -70,7 +70,7 @@ def _numbers_its_options(row: AnsweredRow) -> bool:
     return len(answers) == 1 and answers[0][0] in "123456789(" and bool(_NUMBERED_OPTIONS.search(row.question))
 
 
-def _ask_if_doubtful(sheet: Sheet, rows: Sequence[AnsweredRow], listing: Sequence[AnsweredRow]) -> None:
+def _ask_if_doubtful(sheet: NamedRows, rows: Sequence[AnsweredRow], listing: Sequence[AnsweredRow]) -> None:
     if lettered := [row for row in listing if _is_lettered(row)]:
         raise InputError(
             f"row {quoted(lettered[0].id)} is a multiple-choice question, and most rows are not. "
@@ -125,7 +125,7 @@ def _offers_the_answer(row: AnsweredRow, columns: Sequence[str]) -> bool:
     return not is_other_wordings and _fits(row, _options_in_columns(row, columns))
 
 
-def read_choices(sheet: Sheet, rows: Sequence[AnsweredRow]) -> None:
+def read_choices(sheet: NamedRows, rows: Sequence[AnsweredRow]) -> None:
     """Give each row its options, and write its answers as a letter with its text."""
     golds = []
     for row in rows:
@@ -141,7 +141,7 @@ def read_choices(sheet: Sheet, rows: Sequence[AnsweredRow]) -> None:
         row.texts = [[(f"{LETTERS[place]}. {text}", -1) for place, text in enumerate(texts) if text in right]]
 
 
-def _given_options(sheet: Sheet, row: AnsweredRow) -> GivenOptions:
+def _given_options(sheet: NamedRows, row: AnsweredRow) -> GivenOptions:
     """The row's options, from its columns or else from its question. This also sets its `choices`."""
     listed, given = options_in(row.question), row.options
     if given is None and listed is not None:
@@ -165,7 +165,7 @@ def _not_two_options(row: AnsweredRow, columns: Sequence[str]) -> InputError:
     )
 
 
-def _no_options(sheet: Sheet, row: AnsweredRow) -> InputError:
+def _no_options(sheet: NamedRows, row: AnsweredRow) -> InputError:
     if columns := sheet.candidates("choices"):
         return _not_two_options(row, columns)
     return InputError(

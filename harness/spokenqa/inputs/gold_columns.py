@@ -5,7 +5,7 @@ from typing import NamedTuple
 from spokenqa.common.errors import InputError, printable
 from spokenqa.inputs.asking import UNKNOWN, ask, likely_columns, only_text, possible_passages
 from spokenqa.inputs.row_ids import clip_columns, has_ids, id_offer
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 from spokenqa.inputs.values import is_blank
 
 
@@ -15,7 +15,7 @@ class GoldColumns(NamedTuple):
     answers: list[str]
 
 
-def gold_columns(sheet: Sheet) -> GoldColumns:
+def gold_columns(sheet: NamedRows) -> GoldColumns:
     """Where the questions, passages and answers are. Any doubts are raised together, so that one option settles all."""
     found = GoldColumns(sheet.column("question"), sheet.column("context"), sheet.answer_columns())
     unsure = _misnamed(sheet)
@@ -36,7 +36,7 @@ def gold_columns(sheet: Sheet) -> GoldColumns:
     return found
 
 
-def _misnamed(sheet: Sheet) -> list[str]:
+def _misnamed(sheet: NamedRows) -> list[str]:
     """The roles whose named columns this file must have, and lacks. Of several for answers or options it needs all."""
     misnamed = []
     for role, names in sheet.columns.named.items():
@@ -46,7 +46,7 @@ def _misnamed(sheet: Sheet) -> list[str]:
     return misnamed
 
 
-def _passages_left_out(sheet: Sheet, found: GoldColumns, answers: list[str]) -> list[str]:
+def _passages_left_out(sheet: NamedRows, found: GoldColumns, answers: list[str]) -> list[str]:
     if sheet.columns.says_none("context"):
         return []
     if found.context and not all(is_blank(row.get(found.context)) for row in sheet.rows):
@@ -54,7 +54,7 @@ def _passages_left_out(sheet: Sheet, found: GoldColumns, answers: list[str]) -> 
     return possible_passages(sheet, answers)
 
 
-def _ask_about(sheet: Sheet, found: GoldColumns, unsure: list[str]) -> InputError:
+def _ask_about(sheet: NamedRows, found: GoldColumns, unsure: list[str]) -> InputError:
     open_roles: list[str] = [role for role in ("answer", "question", "id") if role in unsure]
     if not sheet.candidates("prediction") and not sheet.columns.in_card:
         open_roles.insert(0, "prediction")  # The file may be scored alone.

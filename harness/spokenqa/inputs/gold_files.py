@@ -12,7 +12,7 @@ from spokenqa.inputs.gold_rows import AnsweredRow, Texts, answered_rows
 from spokenqa.inputs.layouts import Contents, Wanted
 from spokenqa.inputs.names import SURE_NAMES
 from spokenqa.inputs.nesting import MISSING, Row, value_at
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 from spokenqa.inputs.tables import FileOrData, read_table
 from spokenqa.inputs.values import CellText, column_name, unprinted
 from spokenqa.tasks.choice import CHOICE
@@ -40,7 +40,7 @@ def read_gold(
     with blaming(table.name):
         if not table.rows:
             raise InputError("it holds no questions. Wanted: rows of id, question, context and answer.")
-        sheet = Sheet(table, columns, roles=ROLES)
+        sheet = NamedRows(table, columns, roles=ROLES)
         rows = answered_rows(sheet)
         has_one_column = "answer" in sheet.names or sheet.named["answer"]
         if has_one_column and not any(text.strip() for row in rows for texts in row.texts for text, _ in texts):
@@ -97,7 +97,7 @@ def _unspaced(text: str) -> str:
     return "".join(text.split())
 
 
-def _task_of(sheet: Sheet, rows: Sequence[AnsweredRow]) -> Task:
+def _task_of(sheet: NamedRows, rows: Sequence[AnsweredRow]) -> Task:
     """MeeQA's rows list the parts of one answer. The Hub's SQuAD rows have the same fields, and list alternatives."""
     if _MEETING_SIGNS & set(sheet.names) or any(MARKER.search(row.context + row.question) for row in rows):
         return MEETING

@@ -14,7 +14,7 @@ from spokenqa.inputs.nesting import MISSING, Row
 from spokenqa.inputs.option_cells import GivenOptions, options_of
 from spokenqa.inputs.option_text import options_in
 from spokenqa.inputs.row_ids import row_ids
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 from spokenqa.inputs.values import CellText, clean_text, says_no_answer, unprinted, with_whole_floats
 from spokenqa.tasks.question import Options
 
@@ -42,7 +42,7 @@ class AnsweredRow(msgspec.Struct, gc=False):
     """Its options, once the file is known to be of multiple choice."""
 
 
-def answered_rows(sheet: Sheet) -> list[AnsweredRow]:
+def answered_rows(sheet: NamedRows) -> list[AnsweredRow]:
     columns = gold_columns(sheet)
     fill_merged_cells(sheet, columns)
     ids, reader = row_ids(sheet), _RowReader(sheet, columns)
@@ -57,7 +57,7 @@ def answered_rows(sheet: Sheet) -> list[AnsweredRow]:
 
 
 class _RowReader:
-    def __init__(self, sheet: Sheet, columns: GoldColumns) -> None:
+    def __init__(self, sheet: NamedRows, columns: GoldColumns) -> None:
         self.columns, self.separator = columns, sheet.columns.answer_separator
         self.by_judges = columns.answers == ["judges"]
         self.as_published = sheet.table.squad or self.by_judges

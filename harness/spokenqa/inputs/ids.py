@@ -10,7 +10,7 @@ from spokenqa.inputs.layouts import Wanted
 from spokenqa.inputs.names import SURE_NAMES
 from spokenqa.inputs.records import DOUBTFUL_TRANSCRIPTS
 from spokenqa.inputs.row_ids import row_ids
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 from spokenqa.inputs.tables import read_table
 from spokenqa.inputs.values import as_id, column_name
 
@@ -36,5 +36,5 @@ def read_ids(source: Ids, columns: Columns | None = None) -> list[str]:
     below_header = next((i + 1 for i, line in enumerate(lines[:20]) if column_name(line) in headers), 0)
     columns.record_found("id", map(column_name, lines[:below_header]))
     with blaming(table.name):
-        in_rows = row_ids(Sheet(table, columns, roles=["id"]))
+        in_rows = row_ids(NamedRows(table, columns, roles=["id"]))
         return [*filter(None, lines[below_header:]), *map(as_id, table.keyed), *in_rows]

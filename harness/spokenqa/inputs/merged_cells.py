@@ -8,11 +8,11 @@ from spokenqa.common.errors import InputError, quoted
 from spokenqa.inputs.gold_columns import GoldColumns
 from spokenqa.inputs.nesting import Row
 from spokenqa.inputs.row_ids import id_column
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 from spokenqa.inputs.values import CellText, column_name, is_blank
 
 
-def fill_merged_cells(sheet: Sheet, columns: GoldColumns) -> None:
+def fill_merged_cells(sheet: NamedRows, columns: GoldColumns) -> None:
     """Give each blank question, passage and meeting the value above it, where the rows show that they were merged."""
     if sheet.table.squad or sheet.tool:
         return
@@ -36,7 +36,7 @@ def _fill_down(rows: Sequence[Row], column: str) -> None:
             row[column] = above[column]
 
 
-def _fill_questions(sheet: Sheet, columns: GoldColumns) -> bool:
+def _fill_questions(sheet: NamedRows, columns: GoldColumns) -> bool:
     """Fill in the rows that add an answer to the question above them, and say whether there were any."""
     key, question = id_column(sheet), columns.question
     if key is None or question is None:

@@ -11,7 +11,7 @@ from spokenqa.inputs.layouts import Contents, Wanted, table_of
 from spokenqa.inputs.names import CLIP_COLUMN, NO_ANSWER_COLUMN, SURE_NAMES
 from spokenqa.inputs.nesting import Row
 from spokenqa.inputs.row_ids import clip_columns, id_offer, named_by_question, row_ids
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 from spokenqa.inputs.tables import FileOrData, read_table
 from spokenqa.inputs.timed_text import spoken_words
 from spokenqa.inputs.values import WholeFloat, as_id, unprinted, with_whole_floats
@@ -45,7 +45,7 @@ def read_answers(source: FileOrData, name: str | None = None, columns: Columns |
         if not table.rows:
             answers = with_whole_floats(list(table.keyed.values()))
             return Records(table.name, list(zip(map(as_id, table.keyed), answers, strict=True)), table.header)
-        sheet = Sheet(table, columns, roles=("id", "question", "prediction"))
+        sheet = NamedRows(table, columns, roles=("id", "question", "prediction"))
         answers, ids = _answers(sheet), row_ids(sheet)
         return Records(
             table.name,
@@ -60,11 +60,11 @@ def read_no_answer_scores(source: FileOrData, columns: Columns | None = None) ->
     columns = columns or Columns()
     table = read_table(source, _NO_ANSWER_SCORES, columns)
     with blaming(table.name):
-        sheet = Sheet(table, columns, roles=["id"])
+        sheet = NamedRows(table, columns, roles=["id"])
         return Records(table.name, _keyed(table) + _no_answer_scores(sheet, row_ids(sheet)))
 
 
-def _no_answer_scores(sheet: Sheet, ids: Sequence[str]) -> list[tuple[str, Any]]:
+def _no_answer_scores(sheet: NamedRows, ids: Sequence[str]) -> list[tuple[str, Any]]:
     if NO_ANSWER_COLUMN not in sheet.names:
         return []
     return [(key, row[NO_ANSWER_COLUMN]) for key, row in zip(ids, sheet.rows, strict=True) if NO_ANSWER_COLUMN in row]
@@ -74,7 +74,7 @@ def _keyed(table: Contents) -> list[tuple[str, Any]]:
     return [(as_id(key), value) for key, value in table.keyed.items()]
 
 
-def _answers(sheet: Sheet) -> Sequence[Any]:
+def _answers(sheet: NamedRows) -> Sequence[Any]:
     found = sheet.candidates("prediction")
     if sheet.in_one_row(found):
         raise _ask_for(sheet, "prediction", f"it has both {' and '.join(found)}.", likely=found[0])
@@ -102,7 +102,7 @@ def _as_reply(value: Any) -> Any:
     return Response(reply=value) if isinstance(value, str) else value
 
 
-def _is_from_the_pipeline(sheet: Sheet) -> bool:
+def _is_from_the_pipeline(sheet: NamedRows) -> bool:
     """Whether the rows are the question-answering pipeline's, the one place where `answer` is not the gold."""
     names = set(sheet.names)
     if {"start", "end"} <= names and ("score" in names or "context" not in names):
@@ -116,7 +116,7 @@ def _pipeline_answer(row: Row) -> Any:
     return row
 
 
-def _rivals(sheet: Sheet, words: int) -> list[str]:
+def _rivals(sheet: NamedRows, words: int) -> list[str]:
     """The columns with no role that could be what the system wrote."""
     others = [*_NO_RIVALS, *clip_columns(sheet)]
     return [
@@ -127,7 +127,7 @@ def _rivals(sheet: Sheet, words: int) -> list[str]:
     ]
 
 
-def _ask_for(sheet: Sheet, role: str, problem: str, likely: str | None = None) -> InputError:
+def _ask_for(sheet: NamedRows, role: str, problem: str, likely: str | None = None) -> InputError:
     offer = likely_columns(sheet, ["id"] if likely else [role, "id"])
     column = likely or offer.get(role) or only_text(sheet, offer)
     return ask(sheet, problem, {**id_offer(sheet, offer), role: column})
@@ -157,14 +157,14 @@ def read_heard(
                 pairs.append((as_id(key), _words(value)))
             else:
                 records.append({**value, "id": key})
-        sheet = Sheet(table_of(table.name, records) if records else table, columns, roles=("id", "transcript"))
+        sheet = NamedRows(table_of(table.name, records) if records else table, columns, roles=("id", "transcript"))
         if sheet.rows:
             heard = sheet.values(_transcript_column(sheet, spoken))
             pairs += zip(row_ids(sheet), map(_words, heard), strict=True)
         return Records(table.name, pairs)
 
 
-def _transcript_column(sheet: Sheet, spoken: str) -> str:
+def _transcript_column(sheet: NamedRows, spoken: str) -> str:
     """The column that a recogniser wrote. One that could be the reference counts only if no other could be that."""
     found = sheet.candidates("transcript")
     if not sheet.named["transcript"]:
@@ -185,7 +185,7 @@ def _transcript_column(sheet: Sheet, spoken: str) -> str:
     return found[0]
 
 
-def _refuse_a_reference(sheet: Sheet, found: Sequence[str]) -> None:
+def _refuse_a_reference(sheet: NamedRows, found: Sequence[str]) -> None:
     if not found:
         raise _ask_for(sheet, "transcript", "no column is surely the transcript.")
     if sheet.table.squad:

@@ -11,13 +11,13 @@ from spokenqa.common.errors import InputError
 from spokenqa.common.files import fingerprint
 from spokenqa.inputs.asking import UNKNOWN, ask, likely_columns
 from spokenqa.inputs.names import CLIP_COLUMN, INDEX_COLUMNS, SURE_NAMES
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 from spokenqa.inputs.values import CLIP_SUFFIX, as_id, is_blank
 
 _LAYOUT = re.compile(r"""[\s'"\ud800-\udfff]+""")
 
 
-def id_column(sheet: Sheet) -> str | None:
+def id_column(sheet: NamedRows) -> str | None:
     """The column of ids, which may be pandas' index or the only column of clips."""
     if sheet.columns.says_none("id") and sheet.column("question"):
         return None
@@ -27,7 +27,7 @@ def id_column(sheet: Sheet) -> str | None:
     return sheet.merged(sure) or _index_column(sheet) or _clip_column(sheet)
 
 
-def _index_column(sheet: Sheet) -> str | None:
+def _index_column(sheet: NamedRows) -> str | None:
     if sheet.tool:  # A tool's index counts the rows, also where it has left some out.
         return None
     for column in sheet.free(INDEX_COLUMNS)[:1]:
@@ -36,11 +36,11 @@ def _index_column(sheet: Sheet) -> str | None:
     return None
 
 
-def clip_columns(sheet: Sheet) -> list[str]:
+def clip_columns(sheet: NamedRows) -> list[str]:
     return [name for name in sheet.free(sheet.names) if all(_is_clip(row.get(name)) for row in sheet.rows)]
 
 
-def _clip_column(sheet: Sheet) -> str | None:
+def _clip_column(sheet: NamedRows) -> str | None:
     clips = clip_columns(sheet)
     if len(clips) != 1:
         return None
@@ -56,12 +56,12 @@ def _stem(path: Any) -> str:
     return PureWindowsPath(as_id(path)).stem
 
 
-def _stands_alone(sheet: Sheet) -> bool:
+def _stands_alone(sheet: NamedRows) -> bool:
     """Whether the file holds its own gold, and so is matched with no other."""
     return all(sheet.candidates(role) for role in ("question", "answer", "prediction"))
 
 
-def named_by_question(sheet: Sheet) -> bool:
+def named_by_question(sheet: NamedRows) -> bool:
     """Whether the ids are made from the questions."""
     if sheet.columns.says_none("id"):
         return bool(sheet.candidates("question"))
@@ -70,11 +70,11 @@ def named_by_question(sheet: Sheet) -> bool:
     return _stands_alone(sheet) and id_column(sheet) is None
 
 
-def has_ids(sheet: Sheet) -> bool:
+def has_ids(sheet: NamedRows) -> bool:
     return not sheet.rows or named_by_question(sheet) or id_column(sheet) is not None
 
 
-def row_ids(sheet: Sheet) -> list[str]:
+def row_ids(sheet: NamedRows) -> list[str]:
     if not sheet.rows:
         return []
     if named_by_question(sheet):
@@ -88,7 +88,7 @@ def row_ids(sheet: Sheet) -> list[str]:
     return list(map(as_id, values))
 
 
-def _from_questions(sheet: Sheet) -> list[str]:
+def _from_questions(sheet: NamedRows) -> list[str]:
     """A checksum of each question. Rows that share one also get this file's own, so that no other file's match them."""
     keys = [f"q-{_checksum(question)}" for question in sheet.values(sheet.candidates("question")[0])]
     counts = Counter(keys)
@@ -101,7 +101,7 @@ def _from_questions(sheet: Sheet) -> list[str]:
     return [key if counts[key] == 1 else f"{key}-{file}-{number}" for number, key in enumerate(keys, 1)]
 
 
-def _told_apart(sheet: Sheet, keys: list[str]) -> list[str]:
+def _told_apart(sheet: NamedRows, keys: list[str]) -> list[str]:
     """Ids for a card's rows, of which some share a question. They do not depend on the order of the rows.
 
     Such rows go by the rest of what they ask, then by their answers, and are counted only where all that is the same.
@@ -128,7 +128,7 @@ def _checksum(value: Any) -> str:
     return fingerprint(text.encode())[:12]
 
 
-def id_offer(sheet: Sheet, likely: Mapping[str, str]) -> dict[str, str]:
+def id_offer(sheet: NamedRows, likely: Mapping[str, str]) -> dict[str, str]:
     """What to offer for the ids, if they are in doubt. With no likely column they can be made from the questions."""
     if has_ids(sheet):
         return {}
@@ -136,6 +136,6 @@ def id_offer(sheet: Sheet, likely: Mapping[str, str]) -> dict[str, str]:
     return {"id": likely.get("id", "" if can_be_made else UNKNOWN)}
 
 
-def ask_for_ids(sheet: Sheet) -> InputError:
+def ask_for_ids(sheet: NamedRows) -> InputError:
     problem = "it has no id column, and rows are never matched by their order."
     return ask(sheet, problem, id_offer(sheet, likely_columns(sheet, ["id"])))

@@ -17,7 +17,7 @@ _SAMPLE = 50
 _MOST_PATHS = 200
 
 
-class Sheet:
+class NamedRows:
     """A table's rows, with the role of each column that has one."""
 
     def __init__(self, table: Contents, columns: Columns, *, roles: Sequence[str]) -> None:
