@@ -99,6 +99,10 @@ def test_a_function_and_an_export_get_the_options():
     run("export", gold, "-o", "questions.jsonl")
     first = json.loads(Path("questions.jsonl").read_text().splitlines()[0])
     assert first == {"id": "q0", "question": "What colour is door 0?", "context": "", "choices": COLOURS}
+    card = card_file("quiz.yaml", task="choice", files=pinned(gold), audio=str(tones("recordings", RIGHT)))
+    run("export", card, "--audio", "clips", "-o", "heard.jsonl")
+    first = json.loads(Path("heard.jsonl").read_text().splitlines()[0])
+    assert first == {"id": "q0", "audio": "clips/q0.wav", "context": "", "choices": COLOURS}
 
 
 def test_stored_answers_are_refused_once_the_options_are_reordered():
