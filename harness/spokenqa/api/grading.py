@@ -26,7 +26,7 @@ from spokenqa_metrics.yes_no import yes_or_no
 
 def graded(result: Result, request: Request) -> Result:
     """The result with a model's verdicts. Abstentions, and questions with no answer, keep the rule's."""
-    gold, answers = result.gold, result.predictions.answers if result.predictions else {}
+    gold, answers = result.gold, result.answers
     if CORRECT not in result.scores.values:
         raise InputError(f"{gold} has no free-text score for --grader to give.")
     if not all(gold.typed):

@@ -142,7 +142,10 @@ def build(
     if not all(address.startswith(("https://", "http://")) for address in (url, repository) if address):
         raise InputError("--url and --repository must start with https://")
     board = load_board(Path(submissions), with_text=with_text, url=url or None, repository=repository or None)
-    write_site(Path(output), render_site(board) | ({".gitignore": b"*\n"} if with_text else {}))
+    files = render_site(board)
+    if with_text:
+        files[".gitignore"] = b"*\n"
+    write_site(Path(output), files)
     if with_text:
         note("This site holds text that has no licence. Keep it on your own machine.")
     return len(board.entries)

@@ -39,7 +39,9 @@ def train(
     require("models", "torch", "transformers", "accelerate")
     refuse_others(options, Recipe, Weights, Settings, ModelOptions)
     target, recipe = benchmarks.find(benchmark), checked(Recipe, options)
-    recipe.weights = checked(Weights, options) if (loss or target.task.spans.loss) == "fhl" else None
+    recipe.weights = None
+    if (loss or target.task.spans.loss) == "fhl":
+        recipe.weights = checked(Weights, options)
     request = Request(str(model), settings=checked(Settings, options), model=checked(ModelOptions, options))
     representation = representation or own_representation(request, target)
     gathered = gather(

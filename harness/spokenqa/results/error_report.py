@@ -23,7 +23,9 @@ class ErrorCosts(Reported):
         first, gold = spoken[0], spoken[0].gold
         assert first.error_kinds and gold.said
         ours, theirs = (np.array([seed.scores.values[metric] for seed in seeds]) for seeds in (typed, spoken))
-        loss = ours - theirs if len(ours) == len(theirs) else ours.mean(axis=0) - theirs.mean(axis=0)
+        if len(ours) != len(theirs):  # The seeds cannot be paired, so only their means are.
+            ours, theirs = ours.mean(axis=0), theirs.mean(axis=0)
+        loss = ours - theirs
         self.title, self.metric, self.kinds = title, metric, error_costs(loss, first.error_kinds, first.scores.groups)
         said, heard = gold.said, first.heard or gold.released
         self.examples = {
@@ -56,7 +58,8 @@ class ErrorCosts(Reported):
             for kind, costliest in self.examples.items()
             for example in costliest
         ]
-        return [
-            Grid([f"Errors in {self.title}", "Questions", "Share", f"{self.metric.label} lost (95% interval)"], rows),
-            *([Grid(["Costliest", "Said", "Heard"], examples, text_columns=3)] if examples else []),
-        ]
+        header = [f"Errors in {self.title}", "Questions", "Share", f"{self.metric.label} lost (95% interval)"]
+        report: Report = [Grid(header, rows)]
+        if examples:
+            report.append(Grid(["Costliest", "Said", "Heard"], examples, text_columns=3))
+        return report

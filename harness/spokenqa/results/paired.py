@@ -100,7 +100,9 @@ class PairedSystems:
 
     def _pair(self, a: str, b: str, p_holm: float) -> Pair:
         answerable = self.scores[a].answerable
-        masks = {"HasAns": answerable, "NoAns": ~answerable} if 0 < answerable.sum() < len(answerable) else {}
+        masks: dict[str, Mask] = {}
+        if answerable.any() and not answerable.all():
+            masks = {"HasAns": answerable, "NoAns": ~answerable}
         masks |= _slices({a: self.results[a], b: self.results[b]})
         scored = ~np.isnan(self.scores[a].ranking + self.scores[b].ranking)
         slices = {name: self.difference(a, b, self.main, mask) for name, mask in masks.items() if (mask & scored).any()}
@@ -109,19 +111,15 @@ class PairedSystems:
 
     def to_dict(self) -> dict[str, Any]:
         """What `compare --json` prints."""
-        systems = [
-            {
-                "name": name,
-                "input": str(self.results[name].condition),
-                "rank": asdict(self.ranks[name]),
-                **scores.squad_keys(),
-                **({"seeds": len(scores.seeds)} if scores.seeds else {}),
-                **{f"{metric.key}_sd": scores.deviation(metric) for metric in scores.values if scores.seeds},
-                **self.results[name].effort(),
-                "signature": self.results[name].signature,
-            }
-            for name, scores in self.scores.items()
-        ]
+        systems = []
+        for name, scores in self.scores.items():
+            result = self.results[name]
+            system: dict[str, Any] = {"name": name, "input": str(result.condition), "rank": asdict(self.ranks[name])}
+            system |= scores.squad_keys()
+            if scores.seeds:
+                system["seeds"] = len(scores.seeds)
+                system |= {f"{metric.key}_sd": scores.deviation(metric) for metric in scores.values}
+            systems.append({**system, **result.effort(), "signature": result.signature})
         return {"metric": self.main.key, "systems": systems, "pairs": [pair.to_dict() for pair in self.pairs]}
 
     def to_pandas(self) -> "pd.DataFrame":

@@ -1,9 +1,15 @@
 """The result that users get: a system's scores, which print as `score` does."""
 
+from typing import TYPE_CHECKING, Any
+
 from spokenqa.predictions.predictions import Predictions
 from spokenqa.results.report import Report, Reported
+from spokenqa.results.score_data import score_dict, score_frame
 from spokenqa.results.score_report import score_report
 from spokenqa.results.scored import Scored
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Result(Scored, Reported):
@@ -11,6 +17,14 @@ class Result(Scored, Reported):
 
     def report(self, slices: bool = False) -> Report:
         return score_report(self, slices)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `score --json` prints."""
+        return score_dict(self)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """One row for each question: its scores, its texts, and its value in each slice."""
+        return score_frame(self)
 
 
 def score_predictions(predictions: Predictions, protocol: str | None = None, *, allow_missing: bool = False) -> Result:

@@ -14,16 +14,15 @@ from spokenqa.predictions.predictions import Predictions
 from spokenqa.results import per_gold
 from spokenqa.tasks.latency import Latency, latency_of
 from spokenqa.tasks.question import Question
+from spokenqa.tasks.response import Response
 from spokenqa_metrics import METRIC_VERSION
-from spokenqa_metrics.answers import answer_text
+from spokenqa_metrics.answers import Answer, answer_text
 from spokenqa_metrics.scorer import CORRECT, Metric
 from spokenqa_metrics.scores import Scores, Slices, Summary
 from spokenqa_metrics.thresholds import best_threshold
 from spokenqa_metrics.transcription import WordErrors, similarity_slices
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from spokenqa.systems.record import RunRecord
 
 
@@ -65,6 +64,16 @@ class Scored:
             return object.__getattribute__(self, name)
         return getattr(self.scores.parts["All"], name)
 
+    @property
+    def answers(self) -> Mapping[str, Answer]:
+        """The system's answers, by question id. The judges have none."""
+        return self.predictions.answers if self.predictions else {}
+
+    @property
+    def responses(self) -> Mapping[str, Response]:
+        """All that came back for each question, where a run kept it."""
+        return self.predictions.responses if self.predictions else {}
+
     @cached_property
     def scores(self) -> Scores:
         if self.predictions is None:
@@ -77,8 +86,9 @@ class Scored:
                 for key, rule in zip(self.gold.by_id, scores.values[CORRECT], strict=True)
             ]
             scores = replace(scores, values={**scores.values, CORRECT: np.array(verdicts, dtype=float)})
-        metric = self.gold.task.scoring.closed_book_metric
-        return replace(scores, main=metric) if metric and self.condition.closed_book else scores
+        if self.condition.closed_book and (metric := self.gold.task.scoring.closed_book_metric):
+            scores = replace(scores, main=metric)
+        return scores
 
     @property
     def human_scores(self) -> Scores:
@@ -182,13 +192,12 @@ class Scored:
         ]
 
     def answer_text(self, question: Question) -> str:
-        answers = self.predictions.answers if self.predictions else {}
-        return answer_text(question.context, answers.get(question.id, ()))
+        return answer_text(question.context, self.answers.get(question.id, ()))
 
     @cached_property
     def latency(self) -> Latency | None:
         """How long the replies to these questions took. An entry has it from its run record, for the whole run."""
-        if self.predictions and (timed := latency_of(self.predictions.responses.values())):
+        if timed := latency_of(self.responses.values()):
             return timed
         return self.record.latency if self.record else None
 
@@ -204,8 +213,7 @@ class Scored:
     @cached_property
     def replies(self) -> dict[str, str]:
         """The replies as they came, by question id, where the answers were taken from replies."""
-        responses = self.predictions.responses if self.predictions else {}
-        return {key: response.reply for key, response in responses.items() if response.reply is not None}
+        return {key: response.reply for key, response in self.responses.items() if response.reply is not None}
 
     @cached_property
     def heard(self) -> list[str] | None:
@@ -218,14 +226,18 @@ class Scored:
         """The errors in the transcripts that this system read, where those are known."""
         if self.heard:
             return per_gold.word_errors(self.gold, self.heard)
-        return per_gold.released_errors(self.gold) if self.condition.source.is_released_transcript else None
+        if self.condition.source.is_released_transcript:
+            return per_gold.released_errors(self.gold)
+        return None
 
     @cached_property
     def error_kinds(self) -> list[set[str]] | None:
         """The kinds of recognition error in each question."""
-        if self.heard and self.word_errors:
+        if not self.word_errors:
+            return None
+        if self.heard:
             return per_gold.error_kinds(self.gold, self.word_errors)
-        return per_gold.released_error_kinds(self.gold) if self.word_errors else None
+        return per_gold.released_error_kinds(self.gold)
 
     @cached_property
     def masks(self) -> Slices:
@@ -274,70 +286,3 @@ class Scored:
         if self.record and self.record.served:
             figures["served"] = self.record.served
         return figures
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `score --json` prints."""
-        others = [self.under(name) for name in self.gold.task.scoring.protocols if name != self.protocol]
-        choices = {}
-        if self.guessing is not None:
-            choices = {"picked_none": self.picked_none, "guessing": self.guessing}
-        return {
-            **self.scores.squad_keys(),
-            **{
-                f"best_{m.key}{end}": value
-                for m, best in self.best.items()
-                for end, value in zip(("", "_thresh"), best, strict=True)
-            },
-            **({"best_tuned_on": self.gold.key} if self.best else {}),
-            "abstained": self.abstained,
-            **choices,
-            "missing": self.missing,
-            "unplaced": self.unplaced,
-            "ignored": self.ignored,
-            **self.effort(),
-            **({"disagreements": self.disagreements} if self.grades else {}),
-            "protocol": self.protocol,
-            **{other.protocol: {**other.scores.squad_keys(), "signature": other.signature} for other in others},
-            "slices": {
-                name: {k: {"total": v.total, **v.to_dict()} for k, v in values.items()}
-                for name, values in self.slices.items()
-            },
-            "signature": self.signature,
-        }
-
-    def to_pandas(self) -> "pd.DataFrame":
-        """One row for each question: its scores, its texts, and its value in each slice."""
-        import pandas as pd
-
-        questions, answers = self.gold.questions, self.predictions.answers if self.predictions else {}
-        frame = pd.DataFrame(
-            {
-                "id": [q.id for q in questions],
-                "group": [q.group for q in questions],
-                "has_answer": self.scores.answerable,
-                **{metric.key: values for metric, values in self.scores.values.items()},
-                "missing": [self.predictions is not None and q.id not in answers for q in questions],
-                "unplaced": self.under(None).scores.unplaced,
-                "prediction": list(map(self.answer_text, questions)),
-            }
-        )
-        frame["question"] = self.gold.typed
-        frame["answers"] = list(map(gold_texts, questions))
-        if transcripts := self.heard or (self.condition.source.is_released_transcript and self.gold.released):
-            frame["transcript"] = transcripts
-        if self.word_errors:
-            frame["wer"] = self.word_errors.rates
-        if self.replies:
-            frame["reply"] = [self.replies.get(q.id) for q in questions]
-        if self.reasons:
-            frame["reason"] = self.reasons
-        if self.grades:
-            frame["correct_by_rule"] = replace(self, grades=None).scores.values[CORRECT]
-        responses = self.predictions.responses if self.predictions else {}
-        if any(response.seconds is not None for response in responses.values()):
-            frame["seconds"] = [responses[q.id].seconds if q.id in responses else None for q in questions]
-        taken = set(frame.columns)
-        for name, values in self.masks.items():
-            for value, mask in values.items():
-                frame.loc[mask, f"slice_{name}" if name in taken else name] = value
-        return frame

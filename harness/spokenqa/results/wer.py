@@ -18,7 +18,7 @@ class WordErrorRates(Reported):
     def __init__(self, gold: Gold, heard: Sequence[str], name: str) -> None:
         if (errors := word_errors(gold, heard)) is None:
             raise InputError(f"{gold.benchmark.name} has no typed form to measure transcripts against.")
-        self.title, self.overall = f"{gold}: {name}", errors.summarise(groups(gold))
+        self.title, self.overall = f"{gold.title}: {name}", errors.summarise(groups(gold))
         self.total, self.wer_mean, self.wer_pooled = self.overall.total, self.overall.wer_mean, self.overall.wer_pooled
         self.wer_mean_ci, self.wer_pooled_ci = self.overall.wer_mean_ci, self.overall.wer_pooled_ci
         self.by_transcript_type, self.by_typed_type = (
@@ -48,12 +48,13 @@ class WordErrorRates(Reported):
             ]
             for name, rate in {"All": self.overall, **self.by_transcript_type}.items()
         ]
-        swaps = [list(map(str, swap.values())) for swap in self.substitutions]
-        return [
+        report: Report = [
             self.title,
             Grid(["Type", "Questions", "Mean WER (95% interval)", "Pooled WER (95% interval)"], rows),
             "",
-            "The mean averages each question's WER, as the paper does. Types are the transcript's.",
+            "The mean averages each question's WER, and the pooled rate counts all words. Types are the transcript's.",
             *withheld_notes("An interval", (rate.withheld for rate in self.by_transcript_type.values())),
-            *([Grid(["Said", "Heard", "Times"], swaps, text_columns=2)] if swaps else []),
         ]
+        if swaps := [list(map(str, swap.values())) for swap in self.substitutions]:
+            report.append(Grid(["Said", "Heard", "Times"], swaps, text_columns=2))
+        return report
