@@ -26,7 +26,7 @@ def _open_model(request: Request, gold: Gold) -> Worker:
     name = request.system
     if "/" not in name and not Path(name).exists() and closest(name, baseline_names()):
         raise unknown("system", name, baseline_names())
-    files = resolve(name, request.model.revision)
+    files = resolve(name, request.model.revision, hearing=request.form.has_clip)
     if files.kind == "generative" and request.form.has_clip:
         from spokenqa.systems.chat.listening import LocalListener
 

@@ -1,7 +1,9 @@
 """A model's files, from a folder or from one commit on the Hub. Only data is fetched: never code, never pickles."""
 
 import json
+import math
 import os
+import re
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -10,9 +12,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from spokenqa.common.errors import InputError, quoted, require
 from spokenqa.common.files import file_checksum, fingerprint, read_text
 from spokenqa.common.side_files import made_by_a_run
+from spokenqa.systems.adapters import (
+    ADAPTER_CONFIG,
+    ADAPTER_WEIGHTS,
+    adapter_folder,
+    check_adapter,
+    load_adapter,
+    only_an_adapter,
+)
 from spokenqa.systems.record import RunRecord, RunSettings
 
 READER_FILE = "reader.json"
@@ -20,10 +32,9 @@ READER_FILE = "reader.json"
 
 _SMALL = ["*.json", "*.txt", "*.model", "*.jinja"]
 _WEIGHTS = ["model*.safetensors", "heads.safetensors"]
-_SKIPPED = ["*/*", "adapter_config.json"]
-_SPEECH = {"whisper", "speech_to_text"}
-_GENERATORS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
+_GENERATORS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration", "OmniModel")
 _ENCODERS = ("ForQuestionAnswering", "ForQuestionAnsweringSimple", "ForMaskedLM", "ForPreTraining", "Model")
+_MISSING_PACKAGE = re.compile(r"requires the ([\w-]+) library|No module named '(\w+)")
 
 
 @contextmanager
@@ -92,10 +103,14 @@ def _no_safetensors(name: str) -> str:
 
 
 def _snapshot(name: str, revision: str | None, patterns: list[str]) -> Path:
+    """Download the files that match. A subfolder's are fetched only by a pattern that names the subfolder."""
     from huggingface_hub import snapshot_download
 
+    skipped = ["*/*"]
+    if any("/" in pattern for pattern in patterns):
+        skipped = []
     with hub_errors(name, revision):
-        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns, ignore_patterns=_SKIPPED))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns, ignore_patterns=skipped))
 
 
 @dataclass(frozen=True)
@@ -104,9 +119,13 @@ class ModelFiles:
     folder: Path
     revision: str | None = None
     """None for a folder of the user's."""
+    hearing: bool = False
+    """Whether the model will be given clips in its chat."""
 
     @cached_property
     def config(self) -> dict[str, Any]:
+        if (self.folder / ADAPTER_CONFIG).is_file() and not (self.folder / "config.json").is_file():
+            raise only_an_adapter(self.name)
         try:
             return dict(json.loads(read_text(self.folder / "config.json")))
         except (ValueError, TypeError):
@@ -119,21 +138,37 @@ class ModelFiles:
     @property
     def kind(self) -> str:
         """ "span", "generative", "speech" or "other". An encoder with no head counts as "span" until it is loaded."""
-        if self.config.get("model_type") in _SPEECH or self.architecture.endswith("ForCTC"):
+        if self.recogniser_class:
             return "speech"
         if self.architecture.endswith(_GENERATORS):
             return "generative"
         return "span" if self.architecture.endswith(_ENCODERS) else "other"
 
     @property
+    def recogniser_class(self) -> str | None:
+        """The auto class of a model that turns sound into text with no chat, or None for any other model."""
+        from transformers.models.auto import modeling_auto as auto
+
+        for head in ("CTC", "TDT"):
+            if self.architecture.endswith(f"For{head}"):
+                return f"AutoModelFor{head}"
+        model_type = self.config.get("model_type")
+        transcribes = auto.MODEL_FOR_SPEECH_SEQ_2_SEQ_MAPPING_NAMES.get(model_type, "").endswith(_GENERATORS)
+        if transcribes and model_type not in auto.MODEL_FOR_MULTIMODAL_LM_MAPPING_NAMES:
+            return "AutoModelForSpeechSeq2Seq"
+        return None
+
+    @property
     def generator_class(self) -> str:
+        from transformers.models.auto import modeling_auto as auto
+
         if self.config.get("is_encoder_decoder"):
             return "AutoModelForSeq2SeqLM"
-        return (
-            "AutoModelForMultimodalLM"
-            if self.architecture.endswith("ForConditionalGeneration")
-            else "AutoModelForCausalLM"
-        )
+        if self.architecture.endswith(("ForCausalLM", "LMHeadModel")):
+            return "AutoModelForCausalLM"
+        if self.config.get("model_type") in auto.MODEL_FOR_MULTIMODAL_LM_MAPPING_NAMES:
+            return "AutoModelForMultimodalLM"
+        return "AutoModelForSeq2SeqLM"
 
     def expect(self, kind: str, wanted: str) -> None:
         if self.kind != kind:
@@ -150,31 +185,76 @@ class ModelFiles:
             _snapshot(self.name, self.revision, [name for name in named if fnmatch(name, _WEIGHTS[0])])
         found = sorted(self.folder.glob(_WEIGHTS[0]))
         whole = (self.folder / "model.safetensors").is_file() or named <= {path.name for path in found}
+        if not found and (self.folder / ADAPTER_WEIGHTS).is_file():
+            raise only_an_adapter(self.name)
         if not found or not whole or "transformers_weights" in self.config:
             raise InputError(_no_safetensors(self.name))
         return found
 
+    @cached_property
+    def adapter(self) -> str | None:
+        """The folder, within the model's, of the adapter that this run needs. It is downloaded now if need be."""
+        adapter = adapter_folder(self.folder, self.config, hearing=self.hearing)
+        if adapter is None:
+            return None
+        if self.revision:
+            files = [Path(adapter, file).as_posix() for file in (ADAPTER_CONFIG, ADAPTER_WEIGHTS)]
+            _snapshot(self.name, self.revision, files)
+        check_adapter(self.name, self.folder, adapter)
+        return adapter
+
+    def stored_parameters(self) -> int:
+        """How many values the weights have, going by their files' headers."""
+        from safetensors import safe_open
+
+        count = 0
+        for path in self.weights:
+            with self.loading(), safe_open(path, framework="pt") as file:
+                count += sum(math.prod(file.get_slice(name).get_shape()) for name in file.offset_keys())
+        return count
+
     def load(self, auto_class: str, **options: Any) -> tuple[Any, set[str]]:
-        """The model in fp32, and the names of the parameters that its files lack."""
+        """The model in fp32 with its adapter, and the names of the parameters that its files lack."""
+        adapter = self.adapter
         assert self.weights
         config = self.part("AutoConfig")
+        config = getattr(config, "thinker_config", config)  # A model that also speaks writes its text with this part.
         config._attn_implementation = None  # A config may name an attention kernel on the Hub, which is code.
         options = {"dtype": "float32", "use_safetensors": True, "output_loading_info": True, **options}
-        model, info = self.part(auto_class, config=config, **options)
+        # transformers is sent to look for an adapter where none can be. It would take one from a pickle too, and
+        # then report on the adapter's weights in place of the model's.
+        model, info = self.part(auto_class, config=config, adapter_kwargs={"subfolder": "config.json"}, **options)
+        if adapter:
+            load_adapter(self.name, model, self.folder / adapter)
         return model.eval(), set(info["missing_keys"])
 
     def part(self, auto_class: str, **options: Any) -> Any:
         """Load the tokenizer, processor or any other part."""
         import transformers
 
+        with self.loading():
+            return getattr(transformers, auto_class).from_pretrained(self.folder, trust_remote_code=False, **options)
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Keep transformers quiet, and turn its errors into ones that name the cause."""
+        import transformers
+
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
-            return getattr(transformers, auto_class).from_pretrained(self.folder, trust_remote_code=False, **options)
+            yield
+        except InputError:
+            raise
         except Exception as error:  # Damaged files raise errors of many libraries, with no common base.
+            message = " ".join(str(error).split())
+            if missing := _MISSING_PACKAGE.search(f"{message} {error.__cause__}"):
+                package = (missing[1] or missing[2]).lower().replace("_", "-")
+                package = {"pil": "pillow"}.get(package, package)
+                raise InputError(f"{self.name} needs the package {package}. Run: pip install {package}") from None
             if self._names_code(transformers.CONFIG_MAPPING):
                 raise InputError(f"{self.name} needs its own code to load, and spokenqa runs none.") from None
-            raise InputError(f"Could not load {self.name}: {' '.join(str(error).split())[:200]}") from None
+            raise InputError(f"Could not load {self.name}: {message[:200]}") from None
 
     def _names_code(self, known_types: Container[str]) -> bool:
         """Whether the model, if transformers lacks its type, or else its tokenizer or processor is in a Python file."""
@@ -184,12 +264,23 @@ class ModelFiles:
     @cached_property
     def checksum(self) -> str:
         files = sorted(path for pattern in _SMALL + _WEIGHTS for path in self.folder.glob(pattern))
+        if self.adapter:
+            files += [self.folder / self.adapter / file for file in (ADAPTER_CONFIG, ADAPTER_WEIGHTS)]
         return fingerprint([(path.name, file_checksum(path)) for path in files if not made_by_a_run(path)])
 
     def record(self, kind: str, model: Any, settings: RunSettings) -> RunRecord:
         import torch
 
-        device = next(model.parameters()).device
+        from spokenqa.systems.devices import input_device, spread_over
+
+        device = input_device(model)
+        hardware = device.type
+        if device.type == "cuda":
+            hardware = torch.cuda.get_device_name(device)
+        if places := spread_over(model):
+            hardware += f", spread over {', '.join(places)}"
+        if self.adapter:
+            settings = replace(settings, adapter=Path(self.adapter, ADAPTER_WEIGHTS).as_posix())
         return RunRecord(
             format=1,
             system=self.name,
@@ -198,17 +289,17 @@ class ModelFiles:
             weights_sha256=None if self.revision else self.checksum,
             parameters=sum(parameter.numel() for parameter in model.parameters()),
             settings=settings,
-            device=torch.cuda.get_device_name(device) if device.type == "cuda" else device.type,
+            device=hardware,
         )
 
 
-def resolve(name: str, revision: str | None = None) -> ModelFiles:
+def resolve(name: str, revision: str | None = None, *, hearing: bool = False) -> ModelFiles:
     """Fetches only the small files, so that a model of the wrong kind is refused before its weights come."""
     require("models", "torch", "transformers")
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     if Path(name).is_dir():
         if revision:
             raise InputError(f"{name} is a folder, so it has no revisions. Leave out --revision.")
-        return ModelFiles(Path(name).resolve().name, Path(name))
+        return ModelFiles(Path(name).resolve().name, Path(name), hearing=hearing)
     folder = _snapshot(name, revision, _SMALL)
-    return ModelFiles(name, folder, folder.name)  # The Hub's cache names a snapshot after its commit.
+    return ModelFiles(name, folder, folder.name, hearing)  # The Hub's cache names a snapshot after its commit.

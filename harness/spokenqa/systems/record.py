@@ -20,6 +20,8 @@ from spokenqa.tasks.response import Response
 
 _LIBRARIES = ("spokenqa", "torch", "transformers", "tokenizers", "openai")
 _MOST_SERVED = 10
+_STORED_BATCH_SIZE = 8
+"""A recogniser's batch size decides no transcript. Its identity has this one, under which responses are stored."""
 
 MIXED_PRECISION = "bf16, close calls in fp32"
 
@@ -43,6 +45,8 @@ class RunSettings(Settings, forbid_unknown_fields=False, frozen=True):
     task: str | None = None
     precision: str | None = None
     batch_size: int | None = None
+    adapter: str | None = None
+    """The file of the adapter that was added to the model."""
 
     # Earlier releases kept the condition here. It is now in the record's `audio` and `steps`.
     closed_book: bool | None = None
@@ -91,6 +95,8 @@ class SystemRecord(msgspec.Struct, omit_defaults=True, kw_only=True):
     def identity(self) -> dict[str, Any]:
         """Everything that decides what the system answers to an item."""
         settings = msgspec.structs.replace(self.published().settings, closed_book=None, noise=None, audio=None)
+        if self.kind == "speech" and not settings.endpoint:
+            settings = msgspec.structs.replace(settings, batch_size=_STORED_BATCH_SIZE)
         return {"system": self.system, "kind": self.kind, "model": self.model, **msgspec.to_builtins(settings)}
 
     def differences(self, earlier: "SystemRecord") -> list[str]:

@@ -61,7 +61,7 @@ class ServerOptions(msgspec.Struct, frozen=True):
 class SpeechOptions(msgspec.Struct, frozen=True):
     beams: Annotated[int, Meta(ge=1, le=32)] | None = None
     language: str | None = None
-    batch_size: Annotated[int, Meta(ge=1)] = 8
+    batch_size: Annotated[int, Meta(ge=1)] | None = None
 
 
 def checked(kind: type[Options], options: Mapping[str, Any]) -> Options:

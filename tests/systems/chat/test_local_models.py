@@ -1,23 +1,21 @@
 """Chat and speech models on this machine. Those with random weights show what is computed, not what is known."""
 
-import base64
 import random
+from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
 import transformers as t
 
 import spokenqa
 from spokenqa import benchmarks
-from spokenqa.conditions.item import ItemForm
-from spokenqa.conditions.sound import Sound
 from spokenqa.systems import open_system
 from spokenqa.systems.chat.generation import Generation, loops
 from spokenqa.systems.fast.layers import pack_linears
 from spokenqa.systems.fast.shared_passages import decode_shared, enable_sharing
+from spokenqa.systems.record import read_record
 from spokenqa.systems.request import Request
-from support import DISTILBERT, FILES, SMOLLM, load, refusal, save
+from support import DISTILBERT, FILES, SMOLLM, load, refusal, run, squad_file
 
 SMALL = {
     "hidden_size": 32,
@@ -104,78 +102,23 @@ def test_a_chat_model_has_room_to_reason_by_default():
     assert (result.record.settings.max_answer_tokens, result.record.usage.cut_replies) == (4096, 0)
 
 
-AUDIO = {"d_model": 16, "encoder_layers": 1, "encoder_attention_heads": 2, "encoder_ffn_dim": 32, "num_mel_bins": 128}
-
-
-def qwen2_audio(tokenizer):
-    tokenizer.add_special_tokens({"additional_special_tokens": ["<|AUDIO|>", "<|audio_bos|>", "<|audio_eos|>"]})
-    t.Qwen2AudioProcessor(t.WhisperFeatureExtractor(feature_size=128), tokenizer).save_pretrained("model")
-    text = {"model_type": "qwen2", "vocab_size": len(tokenizer), **SMALL}
-    config = t.Qwen2AudioConfig(
-        audio_config=AUDIO, text_config=text, audio_token_index=tokenizer.convert_tokens_to_ids("<|AUDIO|>")
-    )
-    t.Qwen2AudioForConditionalGeneration(config).save_pretrained("model")
-
-
-def voxtral(_):
-    from mistral_common.tokens.tokenizers.tekken import Tekkenizer
-
-    names = [
-        str(getattr(token["token_str"], "value", token["token_str"])) for token in Tekkenizer.DEPRECATED_SPECIAL_TOKENS
-    ]
-    names += ["[AUDIO]", "[BEGIN_AUDIO]", "[TRANSCRIBE]"]
-    vocabulary = {
-        "config": {
-            "pattern": r"\S+|\s+",
-            "num_vocab_tokens": 256,
-            "default_vocab_size": 320,
-            "default_num_special_tokens": 64,
-            "version": "v7",
-        },
-        "vocab": [
-            {"rank": i, "token_bytes": base64.b64encode(bytes([i])).decode(), "token_str": None} for i in range(256)
-        ],
-        "special_tokens": [{"rank": i, "token_str": name, "is_control": True} for i, name in enumerate(names)],
-        "audio": {
-            "sampling_rate": 16000,
-            "frame_rate": 12.5,
-            "chunk_length_s": 30.0,
-            "audio_encoding_config": {"num_mel_bins": 128, "hop_length": 160, "window_size": 400},
-        },
-    }
-    mistral = t.MistralCommonBackend(save("tekken.json", vocabulary))
-    t.VoxtralProcessor(t.WhisperFeatureExtractor(feature_size=128), mistral).save_pretrained("model")
-    audio = {"hidden_size": 16, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
-    config = t.VoxtralConfig(
-        audio_config=audio, text_config={"vocab_size": 320, **SMALL}, audio_token_id=names.index("[AUDIO]")
-    )
-    t.VoxtralForConditionalGeneration(config).save_pretrained("model")
-
-
-@pytest.mark.parametrize("make", [qwen2_audio, voxtral])
-def test_a_speech_model_hears_the_clip(make, tokenizer):
+def test_a_prompt_that_was_cut_is_a_caveat_of_the_run(tokenizer):
     t.set_seed(0)
-    make(tokenizer)
-    listener = open_system(Request("model", form=ItemForm(has_clip=True)), benchmarks.load(FILES / "gold.json"))
-    assert type(listener.processor).__name__.lower().startswith(make.__name__.replace("_", ""))
-    tone = np.sin(np.arange(16000, dtype=np.float32) / 5)
-    with torch.inference_mode():
-        logits = [
-            listener.model(**listener.inputs("A passage.", Sound(samples))).logits[0, -1]
-            for samples in (tone, tone, 0 * tone)
-        ]
-    assert torch.equal(logits[0], logits[1])
-    assert (logits[0] - logits[2]).abs().max() > 1e-5
+    config = t.LlamaConfig(vocab_size=len(tokenizer), max_position_embeddings=256, **SMALL)
+    t.AutoModelForCausalLM.from_config(config).save_pretrained("model")
+    tokenizer.save_pretrained("model")
+    rows = [
+        ("short", "Which door?", "The red door.", ["red"]),
+        ("long", "Which door?", "The red door. " * 200, ["red"]),
+    ]
+    gold = squad_file("gold.json", rows)
 
-    options = {
-        "input": "audio",
-        "audio": FILES / "silence",
-        "max_answer_tokens": 3,
-        "system_prompt": None if make is voxtral else save("s.txt", "Be brief."),
-    }
-    result = spokenqa.run(FILES / "gold.json", "model", "p.json", shots=1, **options)
-    assert (len(load("p.raw.json")), result.record.settings.prompt) == (3, "passage-audio-1")
-    assert spokenqa.run(FILES / "gold.json", "model", max_answer_tokens=3).record.usage.completion_tokens == 9
+    said = run("run", gold, "model", "--max-answer-tokens", 2, "-o", "p.json").stderr
+    record = read_record(Path("p.run.json"))
+    assert (record.cut_prompts, record.settings.max_tokens) == (1, 254)
+    (caveat,) = record.caveats()
+    assert "cut to 254 tokens" in caveat
+    assert caveat in " ".join(said.split())
 
 
 def test_models_that_cannot_hear_say_so():

@@ -6,14 +6,22 @@ from typing import Any
 import torch
 from transformers import GenerationConfig, StoppingCriteria, StoppingCriteriaList
 
+from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
+from spokenqa.systems.batches import BatchBudget
 from spokenqa.systems.chat.prompting import REPLY_TOKENS
-from spokenqa.systems.devices import open_device
+from spokenqa.systems.devices import input_device, open_device, placement, spread_over
 from spokenqa.systems.fast.layers import has_bf16
 from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.request import Request
-from spokenqa.tasks.response import Response
+from spokenqa.tasks.response import Response, failed
 from spokenqa_metrics.thoughts import THOUGHT_CLOSES, THOUGHT_OPENS
+
+TOO_LARGE = failed("memory ran out with this question alone")
+
+CPU_BATCH_TOKENS = 4096
+_SHORTEST_ROW = 128  # A short prompt's reply takes memory too.
+_MOST_BATCH_TOKENS = 65_536
 
 _LOOP = 32
 """A reply whose last so many tokens stand in it four times is going round in a loop."""
@@ -24,10 +32,17 @@ def load_generator(files: ModelFiles, request: Request, auto_class: str) -> tupl
     decides what can run."""
     device = open_device(request.model.device)
     bf16 = request.model.precision == "auto" and device.type == "cuda" and has_bf16(device)
-    model, missing = files.load(auto_class, dtype="bfloat16" if bf16 else "float32")
+    dtype, precision = torch.float32, "fp32"
+    if bf16:
+        dtype, precision = torch.bfloat16, "bf16"
+    assert files.adapter or files.weights  # A missing adapter is refused before the weights are downloaded.
+    where = placement(device, request.model.device, weight_bytes=files.stored_parameters() * dtype.itemsize)
+    model, missing = files.load(auto_class, dtype=dtype, **where)
     if missing:
         raise InputError(f"{files.name} cannot generate text: it lacks {min(missing)}.")
-    return model.to(device), "bf16" if bf16 else "fp32"
+    if places := spread_over(model):
+        note(f"{files.name} is too large for one device, so it is spread over {', '.join(places)}. That is slower.")
+    return model, precision
 
 
 def positions_of(model: Any) -> int:
@@ -56,6 +71,8 @@ class _StopLoops(StoppingCriteria):
 class Generation:
     def __init__(self, model: Any, tokenizer: Any, limit: int) -> None:
         self.model, self.tokenizer, self.limit = model, tokenizer, limit
+        self.device = input_device(model)
+        self.budget = BatchBudget.of(model, on_cpu=CPU_BATCH_TOKENS, most=_MOST_BATCH_TOKENS, shortest=_SHORTEST_ROW)
         own = model.generation_config
         listed = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
         self.ends = {end for end in (*listed, tokenizer.eos_token_id, _end_of_turn(tokenizer)) if end is not None}

@@ -1,6 +1,6 @@
 """Text generators that run on this machine: encoder-decoders and causal language models."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby, islice
 
 import torch
@@ -10,8 +10,17 @@ from msgspec.structs import replace
 from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.errors import InputError, printable
 from spokenqa.conditions.item import Item
-from spokenqa.systems.chat.generation import Generation, chat_limit, load_generator, positions_of
+from spokenqa.systems.batches import is_out_of_memory, release_memory
+from spokenqa.systems.chat.generation import (
+    CPU_BATCH_TOKENS,
+    TOO_LARGE,
+    Generation,
+    chat_limit,
+    load_generator,
+    positions_of,
+)
 from spokenqa.systems.chat.prompting import Prompt
+from spokenqa.systems.devices import spread_over
 from spokenqa.systems.fast.layers import pack_linears
 from spokenqa.systems.fast.shared_passages import Prompts, decode_shared, enable_sharing
 from spokenqa.systems.model_files import ModelFiles
@@ -22,7 +31,6 @@ from spokenqa.tasks.response import Response
 _MAX_TOKENS = 8192
 _CHUNK = 512  # Questions that are tokenised together.
 _SAME_PASSAGE = 16  # Each of them computes attention over the others' tokens too.
-_BATCH_TOKENS = 4096
 
 
 class LocalGenerator:
@@ -56,8 +64,10 @@ class LocalGenerator:
         )
         self.record = self.prompt.describe(files.record("generative", model, settings))
         self.generation = Generation(model, self.tokenizer, limit)
-        pack_linears(model, lambda: model.generate(torch.ones(1, 2, dtype=torch.long), max_new_tokens=2))
-        self.shares = enable_sharing(model)  # Last, since a model that shares can no longer `generate`.
+        self.shares = self.ran_out = False
+        if not spread_over(model):
+            pack_linears(model, lambda: model.generate(torch.ones(1, 2, dtype=torch.long), max_new_tokens=2))
+            self.shares = enable_sharing(model)  # Last, since a model that shares can no longer `generate`.
 
     def _encode(self, question: str, context: str) -> list[int]:
         messages = self.prompt.messages(question, context)
@@ -92,21 +102,45 @@ class LocalGenerator:
     def work(self, items: Sequence[Item]) -> Batches:
         ordered = sorted(items, key=lambda item: (-len(item.context), item.context))
         for chunk in (ordered[at : at + _CHUNK] for at in range(0, len(ordered), _CHUNK)):
-            prompts = {item.id: self._fit(item) for item in chunk}
-            if self.shares:
-                batches = decode_shared(self.generation.model, _by_passage(chunk, prompts), self.generation.is_over)
-            else:
-                batches = self._decode_plain(prompts)
-            for batch in batches:
-                yield {key: self._reply(key, prompts[key], tokens) for key, tokens in batch.items()}
+            yield from self._answer(chunk)
 
-    def _decode_plain(self, prompts: Prompts) -> Iterator[dict[str, list[int]]]:
-        left = sorted(prompts, key=lambda key: -len(prompts[key]))
-        while left:
-            size = min(32, max(1, _BATCH_TOKENS // len(prompts[left[0]])))
-            batch, left = left[:size], left[size:]
-            inputs = self.tokenizer.pad({"input_ids": [prompts[key] for key in batch]}, return_tensors="pt")
-            yield dict(zip(batch, self.generation.generate(inputs.to(self.generation.model.device)), strict=True))
+    def _answer(self, items: Sequence[Item]) -> Batches:
+        prompts = {item.id: self._fit(item) for item in items}
+        left = {key: len(prompt) for key, prompt in prompts.items()}
+        if self.shares and not self.ran_out:
+            for responses in self._stream(items, prompts):
+                left = {key: length for key, length in left.items() if key not in responses}
+                yield responses
+
+        def respond(keys: list[str]) -> list[Response]:
+            replies = self._decode({key: prompts[key] for key in keys})
+            return [self._reply(key, prompts[key], replies[key]) for key in keys]
+
+        yield from self.generation.budget.run(left, respond, too_large=TOO_LARGE)
+
+    def _stream(self, items: Sequence[Item], prompts: Prompts) -> Batches:
+        """Decode with shared passages, taking in new ones as others end. It stops early if memory runs out."""
+        model, budget = self.generation.model, self.generation.budget
+        room = budget.tokens / CPU_BATCH_TOKENS
+        try:
+            for batch in decode_shared(model, _by_passage(items, prompts), self.generation.is_over, room=room):
+                yield {key: self._reply(key, prompts[key], tokens) for key, tokens in batch.items()}
+            return
+        except Exception as error:
+            if not is_out_of_memory(error):
+                raise
+        release_memory()
+        budget.halve(budget.tokens)
+        self.ran_out = True
+
+    def _decode(self, prompts: Prompts) -> dict[str, list[int]]:
+        """The new tokens of one batch."""
+        if self.shares:
+            alone = [{key: prompt} for key, prompt in prompts.items()]
+            batches = decode_shared(self.generation.model, alone, self.generation.is_over)
+            return {key: tokens for batch in batches for key, tokens in batch.items()}
+        inputs = self.tokenizer.pad({"input_ids": list(prompts.values())}, return_tensors="pt")
+        return dict(zip(prompts, self.generation.generate(inputs.to(self.generation.device)), strict=True))
 
     def _reply(self, key: str, prompt: list[int], tokens: list[int]) -> Response:
         response = replace(self.generation.reply(prompt, tokens), prompt_cut=key in self.shortened)

@@ -127,13 +127,16 @@ def _branch(root: _Passage, prompts: Prompts) -> _Passage:
 
 
 def decode_shared(
-    model: Any, groups: Sequence[Prompts], is_over: Callable[[list[int]], bool]
+    model: Any, groups: Sequence[Prompts], is_over: Callable[[list[int]], bool], room: float = 1
 ) -> Iterator[dict[str, list[int]]]:
-    """Yield replies as they end. What all the prompts start with, such as examples, is read only once."""
+    """Yield replies as they end. What all the prompts start with, such as examples, is read only once.
+
+    `room` multiplies the limits on the work in hand, which suit a CPU.
+    """
     root = _opening(model, _common([prompt for group in groups for prompt in group.values()]))
     left, live = deque(groups), list[_Passage]()
     while left or live:
-        while left and _has_room(live):
+        while left and _has_room(live, room):
             live.append(_branch(root, left.popleft()))
         chosen, ended = iter(_step(model, live).argmax(-1).tolist()), {}
         for passage in live:
@@ -150,11 +153,11 @@ def decode_shared(
             yield ended
 
 
-def _has_room(live: list[_Passage]) -> bool:
+def _has_room(live: list[_Passage], room: float) -> bool:
     return (
-        sum(len(passage.replies) for passage in live) < _ROWS
-        and sum(len(passage.owners) for passage in live) < _STORED_TOKENS
-        and sum(len(passage.waiting) for passage in live) < _STEP_TOKENS
+        sum(len(passage.replies) for passage in live) < room * _ROWS
+        and sum(len(passage.owners) for passage in live) < room * _STORED_TOKENS
+        and sum(len(passage.waiting) for passage in live) < room * _STEP_TOKENS
     )
 
 

@@ -13,6 +13,7 @@ from spokenqa.benchmarks.gold import Gold
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, printable
 from spokenqa.conditions.item import Item
+from spokenqa.systems.batches import BatchBudget
 from spokenqa.systems.devices import open_device
 from spokenqa.systems.fast.layers import bf16_twin, has_bf16, pack_linears
 from spokenqa.systems.model_files import ModelFiles
@@ -32,29 +33,40 @@ MARGIN_FACTOR = 6
 
 _CALIBRATION_WINDOWS = 8
 _FEW_QUESTIONS = 32  # Measuring the error would cost more than bf16 saves.
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 16384, "mps": 4096}
+_CPU_BATCH_TOKENS = 1024
+_MOST_BATCH_TOKENS = 16_384
 
 
-@torch.inference_mode()  # type: ignore[untyped-decorator]
-def run_windows(model: Any, windower: Windower, windows: Sequence[Window]) -> list[Logits]:
+def _span_budget(model: Any) -> BatchBudget:
+    return BatchBudget.of(model, on_cpu=_CPU_BATCH_TOKENS, most=_MOST_BATCH_TOKENS)
+
+
+def run_windows(
+    model: Any, windower: Windower, windows: Sequence[Window], budget: BatchBudget | None = None
+) -> list[Logits]:
     """Logits in fp32 for each window. Batches hold windows of like length, so little is spent on padding."""
     device = next(model.parameters()).device
-    left = sorted(range(len(windows)), key=lambda i: -len(windows[i].ids))
-    results = {}
-    while left:
-        size = max(1, _BATCH_TOKENS.get(device.type, 1024) // len(windows[left[0]].ids))
-        taken, left = left[:size], left[size:]
+
+    def read(taken: list[int]) -> list[Logits]:
         inputs = windower.batch([windows[i] for i in taken])
         output = model(**{name: torch.from_numpy(array).to(device) for name, array in inputs.items()})
         start, end = output.start_logits.float().cpu().numpy(), output.end_logits.float().cpu().numpy()
         votes = getattr(output, "has_answer_logits", torch.zeros(len(taken), 2))
-        for row, (i, odds) in enumerate(zip(taken, (votes[:, 1] - votes[:, 0]).tolist(), strict=True)):
-            results[i] = Logits(start[row], end[row], odds)
+        odds = (votes[:, 1] - votes[:, 0]).tolist()
+        return [Logits(start[row], end[row], odds[row]) for row in range(len(taken))]
+
+    budget = budget or _span_budget(model)
+    results: dict[int, Logits] = {}
+    with torch.inference_mode():
+        for batch in budget.run({i: len(window.ids) for i, window in enumerate(windows)}, read):
+            results |= batch
     return [results[i] for i in range(len(windows))]
 
 
-def run_questions(model: Any, windower: Windower, cut: Sequence[list[Window]]) -> list[list[Logits]]:
-    logits = iter(run_windows(model, windower, [window for windows in cut for window in windows]))
+def run_questions(
+    model: Any, windower: Windower, cut: Sequence[list[Window]], budget: BatchBudget | None = None
+) -> list[list[Logits]]:
+    logits = iter(run_windows(model, windower, [window for windows in cut for window in windows], budget))
     return [list(islice(logits, len(windows))) for windows in cut]
 
 
@@ -67,6 +79,7 @@ class SpanModel:
             )
         device, card = open_device(request.model.device), read_card(files)
         self.model = (load_reader(files) if card else _load_hub_head(files)).to(device)
+        self.budget = _span_budget(self.model)
         settings = request.settings
         if card and card.task == gold.task.name:
             settings = msgspec.structs.replace(card.reading, **settings.chosen())
@@ -114,7 +127,7 @@ class SpanModel:
             self.fast, self.margin = twin, margin
 
     def _best(self, model: Any, cut: Sequence[list[Window]]) -> list[Best]:
-        pairs = zip(cut, run_questions(model, self.windower, cut), strict=True)
+        pairs = zip(cut, run_questions(model, self.windower, cut, self.budget), strict=True)
         return [best_span(windows, logits, self.decision.max_answer_tokens) for windows, logits in pairs]
 
     def work(self, items: Sequence[Item]) -> Batches:

@@ -1,58 +1,64 @@
-"""Speech recognisers from the Hub: Whisper, Speech2Text and CTC models such as wav2vec2."""
+"""Speech recognisers on this machine: encoder-decoders such as Whisper, transducers and CTC models."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
 import torch
+from transformers import PROCESSOR_MAPPING
 
 from spokenqa.common.errors import InputError
 from spokenqa.conditions.item import Item
 from spokenqa.conditions.sound import Samples, Sound, with_sounds
-from spokenqa.systems.devices import open_device
+from spokenqa.systems.batches import BatchBudget
+from spokenqa.systems.devices import on_device, open_device
 from spokenqa.systems.fast.layers import bf16_twin, has_bf16, pack_linears
 from spokenqa.systems.fast.whisper import encode, share_cross_attention
-from spokenqa.systems.model_files import resolve
+from spokenqa.systems.model_files import ModelFiles, resolve
 from spokenqa.systems.record import RunSettings
-from spokenqa.systems.request import Request
-from spokenqa.systems.speech.pieces import spoken_pieces
+from spokenqa.systems.request import Request, SpeechOptions
+from spokenqa.systems.speech.pieces import PIECE_SECONDS, spoken_pieces
 from spokenqa.systems.worker import Batches
 from spokenqa.tasks.response import Response
 
 _BEAMS = 5  # What the transformers pipeline uses.
 _MAX_NEW_TOKENS = 256
+_FRAMES_A_SECOND = 50
+_PIECE_FRAMES = PIECE_SECONDS * _FRAMES_A_SECOND  # Every piece counts as this long, as it is for Whisper.
+_CPU_PIECES = 8
+_MOST_PIECES = 128
+_TAKES_A_PROMPT = ("apply_transcription_request", "get_decoder_prompt_ids")
 
 
 class Recogniser:
     def __init__(self, request: Request) -> None:
         files, decoding = resolve(request.system, request.model.revision), request.speech
-        files.expect("speech", "transcribing takes a Whisper, Speech2Text or CTC model")
-        self.batch_size, self.ctc = decoding.batch_size, files.architecture.endswith("ForCTC")
-        if self.ctc and (decoding.beams or 1) > 1:
-            raise InputError(f"{files.name} is a CTC model, decoded greedily. Leave out --beams.")
+        files.expect("speech", "transcribing takes a recogniser, such as Whisper, Moonshine, Parakeet or wav2vec2")
+        auto_class = str(files.recogniser_class)
+        self.ctc, self.transducer = auto_class == "AutoModelForCTC", auto_class == "AutoModelForTDT"
+        self.whisper = files.config.get("model_type") == "whisper"
+        greedy = self.ctc or self.transducer
+        if greedy and (decoding.beams or 1) > 1:
+            kind = auto_class.removeprefix("AutoModelFor")
+            raise InputError(f"{files.name} is a {kind} model, decoded greedily. Leave out --beams.")
+        if not greedy and not self.whisper:
+            _refuse_if_prompted(files)
+        self.features, self.tokenizer = files.part("AutoFeatureExtractor"), files.part("AutoTokenizer")
         device = open_device(request.model.device)
         bf16 = request.model.precision == "auto" and has_bf16(device)
-        auto_class = "AutoModelForCTC" if self.ctc else "AutoModelForSpeechSeq2Seq"
-        self.whisper = files.config.get("model_type") == "whisper"
         model, missing = files.load(auto_class, dtype="bfloat16" if bf16 and not self.whisper else "float32")
         if lacking := [name for name in missing if "masked_spec_embed" not in name and "embed_positions" not in name]:
             raise InputError(f"{files.name} is not a trained recogniser: it lacks {min(lacking)}.")
+        if model.main_input_name not in self.features.model_input_names:
+            raise InputError(f"{files.name} is not a recogniser: its input is not sound.")
         self.model = model.to(device)
-        self.features, self.tokenizer = files.part("AutoFeatureExtractor"), files.part("AutoTokenizer")
         self.options: dict[str, Any] = {}
-        if not self.ctc:
-            self.options = {"num_beams": decoding.beams or _BEAMS, "max_new_tokens": _MAX_NEW_TOKENS}
-        if getattr(getattr(model, "generation_config", None), "is_multilingual", False):
-            self.options["task"] = "transcribe"  # With no language, it finds each clip's own, and never translates.
-        if "task" in self.options and decoding.language:
-            if f"<|{decoding.language}|>" not in model.generation_config.lang_to_id:
-                raise InputError(
-                    f"{files.name} does not know the language {decoding.language!r}. Give a code, like en."
-                )
-            self.options["language"] = decoding.language
+        if not greedy:
+            self.options = _search_options(files.name, model, decoding)
         precision = "bf16" if bf16 else "fp32"
-        settings = RunSettings(**self.options, precision=precision, batch_size=self.batch_size)
+        settings = RunSettings(**self.options, precision=precision, batch_size=decoding.batch_size)
         self.record = files.record("speech", model, settings)
+        self.budget = _piece_budget(model, decoding.batch_size)
         if self.whisper:
             share_cross_attention(model)
             if bf16:  # The encoder does most of the arithmetic, and the decoder makes the close calls.
@@ -61,37 +67,76 @@ class Recogniser:
 
     def work(self, items: Sequence[Item]) -> Batches:
         sounds = with_sounds(items, self.features.sampling_rate)
-        while batch := list(islice(sounds, self.batch_size)):
+        while batch := list(islice(sounds, self.budget.rows())):
             responses, pieces = {}, {}
             for item, sound in batch:
                 if isinstance(sound, Sound):
                     pieces[item.id] = spoken_pieces(sound.samples, sound.rate)
                 else:
                     responses[item.id] = Response(failure=sound)
-            texts = self._transcribe([piece for own in pieces.values() for piece in own])
+            texts = iter(self._transcribe([piece for own in pieces.values() for piece in own]))
             for key, own in pieces.items():
                 words = " ".join(islice(texts, len(own))).split()
                 responses[key] = Response(reply=" ".join(words))
             yield responses
 
-    def _transcribe(self, samples: Sequence[Samples]) -> Iterator[str]:
+    def _transcribe(self, pieces: Sequence[Samples]) -> list[str]:
+        rate = self.features.sampling_rate
+        frames = {number: len(piece) * _FRAMES_A_SECOND // rate for number, piece in enumerate(pieces)}
         # Padding leaks into the convolutions of the other models, and would make a clip depend on its neighbours.
-        size = self.batch_size if self.whisper else 1
-        for at in range(0, len(samples), size):
-            inputs = self.features(
-                samples[at : at + size], sampling_rate=self.features.sampling_rate, return_tensors="pt"
-            )
-            inputs = inputs.to(self.model.device, self.model.dtype)
-            with torch.inference_mode():
-                if self.whisper:
-                    inputs = {"encoder_outputs": encode(self.model, inputs["input_features"])}
-                if self.ctc:
-                    texts = self.tokenizer.batch_decode(self.model(**inputs).logits.argmax(-1))
-                    # A vocabulary of capitals has no case. Cased readers take such text for names, so it is
-                    # lowered, as the released transcripts are.
-                    texts = [text.lower() if text.isupper() else text for text in texts]
-                else:
-                    texts = self.tokenizer.batch_decode(
-                        self.model.generate(**inputs, **self.options), skip_special_tokens=True
-                    )
-            yield from texts
+        budget = self.budget
+        if not self.whisper and not self.transducer:
+            budget = BatchBudget(tokens=1)
+        texts: dict[int, str] = {}
+        with torch.inference_mode():
+            for batch in budget.run(frames, lambda numbers: self._decode([pieces[number] for number in numbers])):
+                texts |= batch
+        return [texts[number] for number in frames]
+
+    def _decode(self, pieces: Sequence[Samples]) -> list[str]:
+        inputs = self.features(pieces, sampling_rate=self.features.sampling_rate, return_tensors="pt")
+        inputs = on_device(inputs, self.model)
+        if self.ctc:
+            tokens = self.model(**inputs).logits.argmax(-1)
+            # A vocabulary of capitals has no case. Cased readers take such text for names, so it is lowered, as the
+            # released transcripts are.
+            return [text.lower() if text.isupper() else text for text in self.tokenizer.batch_decode(tokens)]
+        if self.transducer:  # It writes each token once, so a repeated one is meant.
+            tokens = self.model.generate(**inputs).sequences
+            return list(self.tokenizer.batch_decode(tokens, skip_special_tokens=True, group_tokens=False))
+        if self.whisper:
+            inputs = {"encoder_outputs": encode(self.model, inputs["input_features"])}
+        tokens = self.model.generate(**inputs, **self.options)
+        return list(self.tokenizer.batch_decode(tokens, skip_special_tokens=True))
+
+
+def _piece_budget(model: Any, batch_size: int | None) -> BatchBudget:
+    if batch_size:
+        return BatchBudget(batch_size * _PIECE_FRAMES, shortest=_PIECE_FRAMES)
+    return BatchBudget.of(
+        model, on_cpu=_CPU_PIECES * _PIECE_FRAMES, most=_MOST_PIECES * _PIECE_FRAMES, shortest=_PIECE_FRAMES
+    )
+
+
+def _search_options(name: str, model: Any, decoding: SpeechOptions) -> dict[str, Any]:
+    """What an encoder-decoder's `generate` is told."""
+    options: dict[str, Any] = {"num_beams": decoding.beams or _BEAMS, "max_new_tokens": _MAX_NEW_TOKENS}
+    if not getattr(model.generation_config, "is_multilingual", False):
+        return options
+    options["task"] = "transcribe"  # With no language, it finds each clip's own, and never translates.
+    if decoding.language:
+        if f"<|{decoding.language}|>" not in model.generation_config.lang_to_id:
+            raise InputError(f"{name} does not know the language {decoding.language!r}. Give a code, like en.")
+        options["language"] = decoding.language
+    return options
+
+
+def _refuse_if_prompted(files: ModelFiles) -> None:
+    """Some encoder-decoders are told their task in a prompt that their processor builds, and go astray without it."""
+    config = files.part("AutoConfig")
+    with files.loading():
+        processor = PROCESSOR_MAPPING.get(type(config), None)
+    if any(hasattr(processor, method) for method in _TAKES_A_PROMPT):
+        raise InputError(
+            f"{files.name} needs a prompt of its own, which spokenqa does not build. Serve it, and use --endpoint."
+        )
