@@ -265,6 +265,7 @@ def test_a_recogniser_gives_the_pipelines_transcripts(make, monkeypatch):
     make()
     _, items = questions(3)
     monkeypatch.setattr("spokenqa.systems.speech.recogniser._MAX_NEW_TOKENS", 12)
+    monkeypatch.setattr("spokenqa.systems.speech.recogniser._TRANSDUCER_STEPS", 60)
     recogniser = open_recogniser(Request.of("model", precision="fp32"))
     pipeline = t.pipeline("automatic-speech-recognition", "model", device="cpu")
     texts = {item.id: pipeline(clip_of(item), generate_kwargs=recogniser.options)["text"] for item in items}
@@ -283,3 +284,16 @@ def test_a_recogniser_that_needs_a_prompt_is_refused():
     t.CanaryConfig(architectures=["CanaryForConditionalGeneration"]).save_pretrained("model")
     questions(1)
     assert "needs a prompt" in refusal("transcribe", "gold.json", "model", "--audio", "clips", "-o", "t.json")
+
+
+@pytest.mark.parametrize("make", [tiny.granite_speech, tiny.qwen3_omni])
+def test_a_speech_model_too_large_for_memory_gives_the_same_replies(make, stand_ins, monkeypatch):
+    t.set_seed(0)
+    make()
+    gold, items = questions(2)
+    expected = replies_of(listener_for(gold).work(items))
+    size = Path("model/model.safetensors").stat().st_size
+    monkeypatch.setattr("spokenqa.systems.devices.free_memory", lambda device: size)
+    listener = listener_for(gold)
+    assert ("disk" in listener.record.device, listener.joins) == (True, True)
+    assert replies_of(listener.work(items)) == expected

@@ -97,7 +97,7 @@ def granite_speech():
     tokenizer = byte_tokenizer(chat_template=PLAIN_TEMPLATE, audio_token="<audio>")
     t.GraniteSpeechProcessor(t.GraniteSpeechFeatureExtractor(), tokenizer).save_pretrained(FOLDER)
     config = t.GraniteSpeechConfig(
-        text_config={"model_type": "granite", **TEXT},
+        text_config={"model_type": "granite", "attention_multiplier": 0.1, **TEXT},
         encoder_config={"num_layers": 2, "hidden_dim": 16, "num_heads": 2, "dim_head": 8},
         projector_config={"model_type": "blip_2_qformer", "encoder_hidden_size": 16, **LAYER},
         audio_token_index=AUDIO,
@@ -300,5 +300,5 @@ def parakeet_tdt():
     )
     model = t.ParakeetForTDT(config)
     durations = list(range(VOCABULARY, VOCABULARY + len(config.durations)))
-    model.generation_config.update(decoder_start_token_id=EYE, eos_token_id=END, suppress_tokens=durations)
+    model.generation_config.update(decoder_start_token_id=EYE, eos_token_id=None, suppress_tokens=durations)
     return saved(model)

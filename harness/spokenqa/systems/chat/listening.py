@@ -35,10 +35,12 @@ class LocalListener:
         )
         if features is None:
             raise InputError(f"{files.name} takes no audio. Transcribe for it with --asr, in place of --input audio.")
+        tokenizer = self.processor.tokenizer
+        self.processor.chat_template = self.processor.chat_template or getattr(tokenizer, "chat_template", None)
         self.rate = getattr(features, "sampling_rate", RATE)
         self.model, precision = load_generator(files, request, files.generator_class)
         limit = request.settings.max_answer_tokens or chat_limit(self.model)
-        self.generation = Generation(self.model, self.processor.tokenizer, limit)
+        self.generation = Generation(self.model, tokenizer, limit)
         settings = replace(self.prompt.settings, max_answer_tokens=limit, decoding="greedy", precision=precision)
         self.record = self.prompt.describe(files.record("generative", self.model, settings))
         with files.loading():
@@ -71,7 +73,7 @@ class LocalListener:
 
     def _takes_plain_text(self) -> bool:
         """Granite Speech's template is a text model's, and the clip's place is marked by a token in the text."""
-        template = self.processor.chat_template or getattr(self.processor.tokenizer, "chat_template", None)
+        template = self.processor.chat_template
         return isinstance(template, str) and "audio" not in template.lower() and hasattr(self.processor, "audio_token")
 
     def work(self, items: Sequence[Item]) -> Batches:

@@ -23,6 +23,7 @@ from spokenqa.tasks.response import Response
 
 _BEAMS = 5  # What the transformers pipeline uses.
 _MAX_NEW_TOKENS = 256
+_TRANSDUCER_STEPS = 1024  # Its blanks count too, and a piece has room for 375 of those.
 _FRAMES_A_SECOND = 50
 _PIECE_FRAMES = PIECE_SECONDS * _FRAMES_A_SECOND  # Every piece counts as this long, as it is for Whisper.
 _CPU_PIECES = 8
@@ -55,6 +56,10 @@ class Recogniser:
         self.options: dict[str, Any] = {}
         if not greedy:
             self.options = _search_options(files.name, model, decoding)
+        if self.transducer:
+            self.options = {"max_new_tokens": _TRANSDUCER_STEPS}
+            if model.generation_config.eos_token_id is None:  # Without one, a clip that has ended would write on.
+                model.generation_config.eos_token_id = model.config.pad_token_id
         precision = "bf16" if bf16 else "fp32"
         settings = RunSettings(**self.options, precision=precision, batch_size=decoding.batch_size)
         self.record = files.record("speech", model, settings)
@@ -102,7 +107,7 @@ class Recogniser:
             # released transcripts are.
             return [text.lower() if text.isupper() else text for text in self.tokenizer.batch_decode(tokens)]
         if self.transducer:  # It writes each token once, so a repeated one is meant.
-            tokens = self.model.generate(**inputs).sequences
+            tokens = self.model.generate(**inputs, **self.options).sequences
             return list(self.tokenizer.batch_decode(tokens, skip_special_tokens=True, group_tokens=False))
         if self.whisper:
             inputs = {"encoder_outputs": encode(self.model, inputs["input_features"])}
