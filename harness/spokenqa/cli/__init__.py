@@ -9,7 +9,16 @@ from typing import Any
 
 import click
 
-from spokenqa.cli import board_commands, ci_commands, run_commands, score_commands, speech_commands, train_command
+from spokenqa.cli import (
+    benchmarks_command,
+    board_commands,
+    ci_commands,
+    run_commands,
+    score_commands,
+    speech_commands,
+    table_command,
+    train_command,
+)
 from spokenqa.common.errors import InputError
 
 
@@ -40,18 +49,20 @@ class _Commands(click.Group):
 def cli() -> None:
     """Score spoken question answering on MeeQA and HeySQuAD.
 
-    BENCHMARK is meeqa, heysquad-human, heysquad-machine, heysquad-text, heysquad-human-full, spoken-squad,
-    spoken-squad-wer44, spoken-squad-wer54, noiseqa-human, noiseqa-machine, or the path of your own gold file or card.
+    BENCHMARK is meeqa, heysquad-human, heysquad-machine, heysquad-text, another name that `spokenqa benchmarks`
+    lists, or the path of your own gold file or card.
     """
 
 
 for command in (
     board_commands.demo,
+    benchmarks_command.benchmarks,
     score_commands.score,
     score_commands.export,
     run_commands.run,
     run_commands.merge,
     score_commands.compare,
+    table_command.table,
     board_commands.submit,
     board_commands.check,
     board_commands.build,
@@ -67,7 +78,7 @@ for command in (
 def main() -> None:
     gc.set_threshold(50_000)  # Importing torch would otherwise spend half a second on collecting.
     atexit.register(gc.freeze)
-    if sys.argv[1:2] in (["score"], ["compare"], ["export"], ["build"]):
+    if sys.argv[1:2] in (["score"], ["compare"], ["table"], ["export"], ["build"]):
         gc.disable()  # These make many small objects and few cycles, so collecting only costs time.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Their matrices are too small to gain from threads.
     for stream in (sys.stdout, sys.stderr):

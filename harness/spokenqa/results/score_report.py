@@ -33,12 +33,18 @@ def score_report(result: Scored, slices: bool) -> Report:
         report.append(Grid(["Slice", "", *columns], rows, text_columns=2))
     report.append("")
     if scores.groups.known and scores.groups.count > 1:
-        report.append(f"Intervals cover the choice of {scores.groups.count:,} {gold.task.groups}, not training seeds.")
+        report.append(
+            f"Intervals cover the choice of {scores.groups.count:,} {scores.groups.kind}, not training seeds."
+        )
     report += withheld_notes("An interval", (summary.withheld for summary in summaries))
     if result.predictions:
         counts = f"Unplaced: {result.unplaced:,}. " if gold.task.answers.align else ""
         counts += f"Missing, scored 0: {result.missing:,}. Other ids ignored: {result.ignored:,}."
-        report.append(f"Abstained: {result.abstained:.1f}%. {counts}")
+        if result.guessing is None:
+            report.append(f"Abstained: {result.abstained:.1f}%. {counts}")
+        else:
+            picked_none = f"Picked no option, scored 0: {result.picked_none:,} ({result.abstained:.1f}%)."
+            report += [f"{picked_none} Guessing scores {result.guessing:.1f}.", counts]
         if result.predictions.replies:
             report.append("Read as replies: reasoning, labels, quotation marks and Markdown were dropped.")
         if (threshold := result.predictions.threshold) is not None:

@@ -41,8 +41,11 @@ def check_adapter(name: str, folder: Path, adapter: str) -> None:
 
 def load_adapter(name: str, model: Any, folder: Path) -> None:
     """Add the adapter in `folder` to the model. All of its weights must find their places, and fill all of them."""
+    from spokenqa.systems.devices import kept_in_memory
+
     try:
-        outcome = model.load_adapter(str(folder), use_safetensors=True)
+        with kept_in_memory(model):
+            outcome = model.load_adapter(str(folder), use_safetensors=True)
     except Exception as error:  # Damaged files raise errors of many libraries, with no common base.
         raise InputError(f"Could not load the adapter of {name}: {printable(str(error), 200)}") from None
     if strays := outcome.missing_keys | outcome.unexpected_keys:

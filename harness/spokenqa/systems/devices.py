@@ -3,6 +3,8 @@
 import copy
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -69,6 +71,21 @@ def spread_over(model: Any) -> list[str]:
     gpus = [f"cuda:{place}" for place in places if isinstance(place, int)]
     others = [str(place) for place in places if not isinstance(place, int)]
     return sorted(gpus) + sorted(others)
+
+
+@contextmanager
+def kept_in_memory(model: Any) -> Iterator[None]:
+    """Weights that are added to a spread model in this block stay where their layers compute. Those of an offloaded
+    layer would otherwise never be fetched, and the model would run on without them."""
+    if not spread_over(model):
+        yield
+        return
+    places, main = model.hf_device_map, input_device(model)
+    model.hf_device_map = places | {name: main for name, place in places.items() if place in ("cpu", "disk")}
+    try:
+        yield
+    finally:
+        model.hf_device_map = places
 
 
 def accelerators_of(model: Any) -> list[Any]:

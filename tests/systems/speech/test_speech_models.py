@@ -286,7 +286,7 @@ def test_a_recogniser_that_needs_a_prompt_is_refused():
     assert "needs a prompt" in refusal("transcribe", "gold.json", "model", "--audio", "clips", "-o", "t.json")
 
 
-@pytest.mark.parametrize("make", [tiny.granite_speech, tiny.qwen3_omni])
+@pytest.mark.parametrize("make", [tiny.granite_speech, tiny.phi4_multimodal, tiny.qwen3_omni])
 def test_a_speech_model_too_large_for_memory_gives_the_same_replies(make, stand_ins, monkeypatch):
     t.set_seed(0)
     make()

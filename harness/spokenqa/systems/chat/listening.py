@@ -52,10 +52,10 @@ class LocalListener:
         clips = {"": Sound(tone, self.rate), "The ferry leaves at noon.": Sound(tone[::2], self.rate)}
         return [self.inputs(context, sound) for context, sound in clips.items()]
 
-    def inputs(self, context: str, sound: Sound) -> Any:
+    def inputs(self, context: str, sound: Sound, choices: Sequence[str] = ()) -> Any:
         # Most processors take the samples. Voxtral's takes a file.
         clip = {"type": "audio", "audio": sound.samples, "base64": base64.b64encode(sound.wav()).decode()}
-        messages, tokenizer = self.prompt.spoken_messages(clip, context), self.processor.tokenizer
+        messages, tokenizer = self.prompt.spoken_messages(clip, context, choices), self.processor.tokenizer
         try:
             if self._takes_plain_text():
                 parts = [part.get("text", self.processor.audio_token) for part in messages[-1]["content"]]
@@ -88,7 +88,7 @@ class LocalListener:
         heard: dict[str, Any] = {}
         for item, sound in sounds:
             if isinstance(sound, Sound):
-                heard[item.id] = self.inputs(item.context, sound)
+                heard[item.id] = self.inputs(item.context, sound, item.choices)
                 room -= max(_length(heard[item.id]), budget.shortest)
             else:
                 heard[item.id] = sound

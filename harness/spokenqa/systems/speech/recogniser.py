@@ -5,7 +5,8 @@ from itertools import islice
 from typing import Any
 
 import torch
-from transformers import PROCESSOR_MAPPING
+from torch.nn.utils.rnn import pad_sequence
+from transformers import PROCESSOR_MAPPING, BatchFeature
 
 from spokenqa.common.errors import InputError
 from spokenqa.conditions.item import Item
@@ -98,9 +99,17 @@ class Recogniser:
                 texts |= batch
         return [texts[number] for number in frames]
 
+    def _inputs(self, pieces: Sequence[Samples]) -> Any:
+        """Each piece's features are made alone and then padded, since padding the sound would change them."""
+        rate = self.features.sampling_rate
+        alone = [self.features([piece], sampling_rate=rate, return_tensors="pt") for piece in pieces]
+        padded = {}
+        for name in alone[0]:
+            padded[name] = pad_sequence([inputs[name][0] for inputs in alone], batch_first=True)
+        return BatchFeature(padded)
+
     def _decode(self, pieces: Sequence[Samples]) -> list[str]:
-        inputs = self.features(pieces, sampling_rate=self.features.sampling_rate, return_tensors="pt")
-        inputs = on_device(inputs, self.model)
+        inputs = on_device(self._inputs(pieces), self.model)
         if self.ctc:
             tokens = self.model(**inputs).logits.argmax(-1)
             # A vocabulary of capitals has no case. Cased readers take such text for names, so it is lowered, as the

@@ -1,0 +1,199 @@
+"""Step 4: weigh what a reply says of each option that it names."""
+
+from collections.abc import Iterator
+from enum import IntEnum, auto
+from itertools import takewhile
+from typing import NamedTuple
+
+from spokenqa_metrics.choices import cues
+from spokenqa_metrics.choices.mentions import Mention
+from spokenqa_metrics.free_text.statements import Statement
+from spokenqa_metrics.free_text.tokens import Role, Tokens, written
+
+_REACH = 20  # Tokens that are read on either side of a mention.
+_LINKS = frozenset([",", "/", "(", ")", "option", "either", "the", "a", "an", "it", "s", "is", "be"])
+_ENDS_A_CLAUSE = frozenset([Role.PAUSE, Role.AND, Role.BUT, Role.ASIDE])
+_LINKING_ROLES = frozenset([Role.AND, Role.OR, Role.HEDGE])
+
+
+class Force(IntEnum):
+    """How plainly a reply offers an option as its answer. The strongest comes last."""
+
+    REJECTED = auto()
+    """It is negated, called wrong, only supposed, or the heading of a remark."""
+    NAMED = auto()
+    ASSERTED = auto()
+    """It follows "it is", or its sentence restates the question."""
+    ALONE = auto()
+    """Its sentence holds nothing else."""
+    APPROVED = auto()
+    """It is called right, as in "B is correct"."""
+    DECLARED = auto()
+    """It follows words such as "the answer is" or "I choose"."""
+
+
+class Claim(NamedTuple):
+    """What a reply says of one option, or of several that it lists together."""
+
+    mentions: list[Mention]
+    force: Force
+    opens_reply: bool
+    opens_sentence: bool
+    concludes: bool
+    """Whether it follows a word such as "so" in its sentence."""
+    corrects: bool
+    """Whether a word such as "wait" stands between it and the claim before."""
+    echoes: int
+    """How many of the question's content words its clause has."""
+
+    @property
+    def options(self) -> set[int]:
+        return {mention.option for mention in self.mentions}
+
+
+def claims_in(reply: Statement, question: Statement) -> list[Claim]:
+    """What the reply says of each option that it names, in order."""
+    claims: list[Claim] = []
+    asked = {token.key for token in question.tokens if token.content}
+    wants_the_odd_one = bool(cues.ASKS_FOR_THE_ODD_ONE.search(" ".join(question.keys)))
+    has_corrected = False
+    read_to = 0
+    for start, end in _lists(reply.tokens):
+        place = _Place(reply, start, end)
+        force = _force(place, wants_the_odd_one=wants_the_odd_one)
+        if force is Force.NAMED and 2 * len(asked & place.keys_in_sentence()) > len(asked):
+            force = Force.ASSERTED
+        has_corrected = bool(claims) and (has_corrected or _has_a_correction(reply, read_to, start))
+        claims.append(
+            Claim(
+                [token for token in reply.tokens[start:end] if isinstance(token, Mention)],
+                force,
+                opens_reply=place.opens_reply,
+                opens_sentence=place.opens_sentence,
+                concludes=_concludes(place),
+                corrects=has_corrected,
+                echoes=len(asked & place.keys_in_clause()),
+            )
+        )
+        has_corrected = has_corrected and force is Force.REJECTED
+        read_to = end
+    return claims
+
+
+class _Place:
+    """The words around a mention, or around a list of them."""
+
+    def __init__(self, reply: Statement, start: int, end: int) -> None:
+        self.reply, self.start, self.end = reply, start, end
+        self.lead, self.tail = _lead(reply, start), _tail(reply, end)
+        self.before, self.after = written(self.lead), written(self.tail)
+        self.opens_sentence = bool(cues.ONLY_INTRODUCES.fullmatch(self.before))
+        self.opens_reply = self.opens_sentence and start == len(self.lead)
+        self.is_alone = self.opens_sentence and all(Role.PAUSE in token.roles for token in self.tail)
+        if self.is_alone:  # A verdict may follow, as in "A. Rome. This is wrong."
+            following = _tail(reply, end + len(self.tail))
+            if not any(isinstance(token, Mention) for token in following):
+                self.after = written([*self.tail, *following])
+
+    def keys_in_sentence(self) -> set[str]:
+        return {token.key for token in (*self.lead, *self.tail)}
+
+    def keys_in_clause(self) -> set[str]:
+        keys: set[str] = set()
+        for side in (reversed(self.lead), self.tail):
+            keys.update(token.key for token in takewhile(lambda token: _ENDS_A_CLAUSE.isdisjoint(token.roles), side))
+        return keys
+
+    def is_only_raised(self) -> bool:
+        """Whether it is negated, supposed or asked about. A reply that ends with "Is it B?" does offer B."""
+        if self.start in self.reply.negated or self.reply.clause_is_set_aside(self.start):
+            return True
+        words = {token.folded for token in self.lead}
+        if self.tail and self.tail[-1].text == "?":
+            return "you" in words or self.end + len(self.tail) < len(self.reply.tokens)
+        return {"if", "would"} <= words and words.isdisjoint(["i", "guess", "choose", "pick"])
+
+    def is_a_heading(self) -> bool:
+        """Whether it heads a remark in the course of a reply, as in "A. Rome: this is in Italy"."""
+        return self.opens_sentence and not self.opens_reply and not self.is_alone and self.after.startswith(": ")
+
+
+def _lists(tokens: Tokens) -> Iterator[tuple[int, int]]:
+    """Where each run of mentions such as "A, B or C" starts and ends. Most runs are of one mention."""
+    places = [place for place, token in enumerate(tokens) if isinstance(token, Mention)]
+    start = None
+    for place, following in zip(places, [*places[1:], None], strict=False):
+        if start is None:
+            start = place
+        if following is None or not _are_listed(tokens, start, place, following):
+            yield start, place + 1
+            start = None
+
+
+def _are_listed(tokens: Tokens, start: int, place: int, following: int) -> bool:
+    between = tokens[place + 1 : following]
+    if not all(token.key in _LINKS or token.roles & _LINKING_ROLES for token in between):
+        return False
+    if any(token.roles & _LINKING_ROLES for token in between):
+        return True
+    follows_not = start > 0 and Role.NOT in tokens[start - 1].roles
+    return not follows_not and all(token.key in (",", "/") for token in between)
+
+
+def _lead(reply: Statement, start: int) -> Tokens:
+    """The words of a mention's sentence before it. A line that ends with a colon leads to the next."""
+    first = start
+    while first > 0 and reply[first - 1].text == "\n":
+        first -= 1
+    if reply[first - 1].text != ":" and reply[first - 1].folded not in ("answer", "answer is", "final answer"):
+        first = start
+    while first > max(0, start - _REACH) and Role.STOP not in reply[first - 1].roles:
+        first -= 1
+    return reply.tokens[first:start]
+
+
+def _tail(reply: Statement, end: int) -> Tokens:
+    """The words of a mention's sentence after it, with the mark that ends them."""
+    last = end
+    while last < end + _REACH and Role.STOP not in reply[last].roles:
+        last += 1
+    return reply.tokens[end : last + 1]
+
+
+def _force(place: _Place, *, wants_the_odd_one: bool) -> Force:
+    """`wants_the_odd_one` says that the question asks which option is false, so that "B is false" offers B."""
+    before, after = place.before, place.after
+    if place.is_only_raised() or cues.DISMISSES.search(before):
+        return Force.REJECTED
+    is_called_wrong = bool(cues.REJECTS.match(after))
+    is_declared = bool(cues.DECLARES.search(before))
+    if is_called_wrong and not wants_the_odd_one:
+        return Force.REJECTED
+    if is_declared:
+        return Force.DECLARED
+    if cues.APPROVES.match(after):
+        if wants_the_odd_one and "answer" not in after:
+            return Force.NAMED
+        return Force.APPROVED
+    if is_called_wrong or cues.PREDICATE.search(before):
+        return Force.ASSERTED
+    if place.is_alone:
+        return Force.ALONE
+    if place.is_a_heading():
+        return Force.REJECTED
+    return Force.NAMED
+
+
+def _concludes(place: _Place) -> bool:
+    inferences = [token.folded for token in place.lead if Role.INFERENCE in token.roles]
+    return bool(set(inferences) - {"answer is", "="} or cues.CONCLUDES.search(place.before))
+
+
+def _has_a_correction(reply: Statement, start: int, end: int) -> bool:
+    """Whether a clause in this stretch opens with a word such as "wait", or with "no,"."""
+    for place, token in enumerate(reply.tokens[start:end], start):
+        if Role.CORRECTION in token.roles or (token.folded == "no" and reply[place + 1].text == ","):
+            before = reply[place - 1]
+            if isinstance(before, Mention) or not before.roles.isdisjoint([Role.PAUSE, Role.NO, Role.BUT]):
+                return True
+    return False
