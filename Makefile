@@ -28,6 +28,7 @@ lint: .venv/.dev
 bench: .venv/.dev .venv-pipeline/.done .venv-peers/.done
 	$(BIN)/python bench/commands.py
 	$(BIN)/python bench/models.py --pipeline-python .venv-pipeline/bin/python --peers-python .venv-peers/bin/python
+	$(BIN)/python bench/servers.py --peers-python .venv-peers/bin/python
 
 install: .venv/.light
 install-models: .venv/.models
@@ -58,12 +59,12 @@ $(BIN)/python:
 # transformers 4.57 is the last release with the question-answering pipeline.
 .venv-pipeline/.done:
 	$(PYTHON) -m venv .venv-pipeline
-	.venv-pipeline/bin/python -m pip install --quiet torch==2.13.0 'transformers==4.57.*'
+	.venv-pipeline/bin/python -m pip install --quiet torch==2.13.0 transformers==4.57.6
 	@touch $@
 
-.venv-peers/.done:
+.venv-peers/.done: bench/peers.txt constraints.txt
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python -m pip install --quiet --constraint constraints.txt torch 'lm_eval[hf]==0.4.13' faster-whisper==1.2.1
+	.venv-peers/bin/python -m pip install --quiet --constraint constraints.txt --requirement bench/peers.txt
 	@touch $@
 
 # Records the versions that are in .venv now.

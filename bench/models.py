@@ -54,6 +54,9 @@ def heysquad(python: str) -> None:
     f1 = [figure("f1", "score", "heysquad-human", name) for name in ("theirs.json", "ours.json")]
     print(f"Pipeline at batch {batch}: {theirs}, F1 {f1[0]:.2f} against {f1[1]:.2f}.")
     print(f"Ratio {theirs.seconds / ours.seconds:.2f}.")
+
+
+def roberta(python: str) -> None:
     agreement("heysquad-human", MODELS[1])
 
 
@@ -148,7 +151,7 @@ def scaling(python: str) -> None:
         row(f"`{name}`", count, *times)
 
 
-PARTS = {"heysquad": heysquad, "meeqa": meeqa, "chat": chat, "whisper": whisper, "scaling": scaling}
+PARTS = {part.__name__: part for part in (heysquad, roberta, meeqa, chat, whisper, scaling)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -15,16 +15,11 @@ _SPEECH_FOLDERS = {"phi4_multimodal": "speech-lora"}
 """By model type: the folder of a speech adapter that the model's config does not mention."""
 
 
-def adapter_folder(folder: Path, config: Mapping[str, Any], *, hearing: bool) -> str | None:
-    """Where in `folder` the adapter for this run must be, or None if it needs none. Text needs no speech adapter."""
-    speech = _SPEECH_FOLDERS.get(config.get("model_type", ""))
+def speech_adapter(config: Mapping[str, Any]) -> str | None:
+    """The folder, within a model's, of the adapter that it needs for clips and not for text. Most models have none."""
     if config.get("has_lora_adapter"):
-        speech = _BESIDE_THE_MODEL
-    if speech and hearing:
-        return speech
-    if not speech and (folder / ADAPTER_CONFIG).is_file():
         return _BESIDE_THE_MODEL
-    return None
+    return _SPEECH_FOLDERS.get(config.get("model_type", ""))
 
 
 def check_adapter(name: str, folder: Path, adapter: str) -> None:
@@ -54,6 +49,6 @@ def load_adapter(name: str, model: Any, folder: Path) -> None:
 
 def only_an_adapter(name: str) -> InputError:
     return InputError(
-        f"{name} holds only an adapter, and no model. Copy its base model's files beside it, or merge the two with "
-        "peft's merge_and_unload() and save the result."
+        f"{name} holds only an adapter, and no model. Merge it into its base model with peft's merge_and_unload(), "
+        "save the result, and run that."
     )

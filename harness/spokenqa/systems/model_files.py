@@ -3,8 +3,7 @@
 import json
 import math
 import os
-import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -14,17 +13,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, quoted, require
 from spokenqa.common.files import file_checksum, fingerprint, read_text
 from spokenqa.common.side_files import made_by_a_run
 from spokenqa.systems.adapters import (
     ADAPTER_CONFIG,
     ADAPTER_WEIGHTS,
-    adapter_folder,
     check_adapter,
     load_adapter,
     only_an_adapter,
+    speech_adapter,
 )
+from spokenqa.systems.load_errors import load_error
 from spokenqa.systems.record import RunRecord, RunSettings
 
 READER_FILE = "reader.json"
@@ -34,7 +35,6 @@ _SMALL = ["*.json", "*.txt", "*.model", "*.jinja"]
 _WEIGHTS = ["model*.safetensors", "heads.safetensors"]
 _GENERATORS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration", "OmniModel")
 _ENCODERS = ("ForQuestionAnswering", "ForQuestionAnsweringSimple", "ForMaskedLM", "ForPreTraining", "Model")
-_MISSING_PACKAGE = re.compile(r"requires the ([\w-]+) library|No module named '(\w+)")
 
 
 @contextmanager
@@ -193,9 +193,11 @@ class ModelFiles:
 
     @cached_property
     def adapter(self) -> str | None:
-        """The folder, within the model's, of the adapter that this run needs. It is downloaded now if need be."""
-        adapter = adapter_folder(self.folder, self.config, hearing=self.hearing)
-        if adapter is None:
+        """The folder, within the model's, of the speech adapter that this run needs. It is downloaded now if need be."""
+        adapter = speech_adapter(self.config)
+        if adapter is None and (self.folder / ADAPTER_CONFIG).is_file() and self.weights:
+            note(f"Warning: {self.name} runs without the adapter beside its weights. To use that, merge it into them.")
+        if adapter is None or not self.hearing:
             return None
         if self.revision:
             files = [Path(adapter, file).as_posix() for file in (ADAPTER_CONFIG, ADAPTER_WEIGHTS)]
@@ -247,19 +249,8 @@ class ModelFiles:
         except InputError:
             raise
         except Exception as error:  # Damaged files raise errors of many libraries, with no common base.
-            message = " ".join(str(error).split())
-            if missing := _MISSING_PACKAGE.search(f"{message} {error.__cause__}"):
-                package = (missing[1] or missing[2]).lower().replace("_", "-")
-                package = {"pil": "pillow"}.get(package, package)
-                raise InputError(f"{self.name} needs the package {package}. Run: pip install {package}") from None
-            if self._names_code(transformers.CONFIG_MAPPING):
-                raise InputError(f"{self.name} needs its own code to load, and spokenqa runs none.") from None
-            raise InputError(f"Could not load {self.name}: {message[:200]}") from None
-
-    def _names_code(self, known_types: Container[str]) -> bool:
-        """Whether the model, if transformers lacks its type, or else its tokenizer or processor is in a Python file."""
-        configs = self.folder.glob("*_config.json" if self.config.get("model_type") in known_types else "*config.json")
-        return any(b'"auto_map"' in path.read_bytes() for path in configs)
+            model_type = self.config.get("model_type")
+            raise load_error(error, name=self.name, folder=self.folder, model_type=model_type) from None
 
     @cached_property
     def checksum(self) -> str:

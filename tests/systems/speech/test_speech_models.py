@@ -151,6 +151,17 @@ def test_a_model_that_cannot_be_batched_answers_one_at_a_time(monkeypatch):
     assert (len(batches), replies_of(batches)) == (3, together)
 
 
+def test_a_long_prompt_does_not_change_the_positions_of_its_neighbours():
+    t.set_seed(0)
+    rope = {"rope_type": "longrope", "rope_theta": 1e4, "short_factor": [1.0] * 8, "long_factor": [9.0] * 8}
+    tiny.phi4_multimodal(rope_parameters=rope, original_max_position_embeddings=400, max_position_embeddings=4000)
+    gold, items = questions(4)
+    items[0].context *= 30
+    listener = listener_for(gold)
+    alone = replies_of(batch for item in items for batch in listener.work([item]))
+    assert (listener.joins, replies_of(listener.work(items))) == (True, alone)
+
+
 def test_only_a_few_batches_of_clips_are_held_and_none_is_lost_when_memory_runs_out(stand_ins):
     t.set_seed(0)
     tiny.granite_speech()
@@ -239,6 +250,15 @@ def test_the_adapter_comes_from_the_hub_with_its_model(make, folder, stand_ins, 
     assert not Path("commit/vision-lora").exists()
 
 
+def test_another_adapter_is_left_out_with_a_warning_and_its_pickle_stays_shut(capsys):
+    tiny.add_adapter(tiny.audio_flamingo3(), Path("model"), ["q_proj"], str)
+    Path("model/adapter_model.safetensors").unlink()
+    save("model/adapter_model.bin", "A pickle, which must never be opened.")
+    listener = listener_for(questions(1)[0])
+    assert not any("lora" in name for name, _ in listener.model.named_modules())
+    assert "runs without the adapter" in capsys.readouterr().err
+
+
 def test_a_folder_with_only_an_adapter_says_so():
     tiny.phi4_multimodal()
     command = ("run", "sample-typed", "model/speech-lora", "-o", "p.json")
@@ -286,7 +306,7 @@ def test_a_recogniser_that_needs_a_prompt_is_refused():
     assert "needs a prompt" in refusal("transcribe", "gold.json", "model", "--audio", "clips", "-o", "t.json")
 
 
-@pytest.mark.parametrize("make", [tiny.granite_speech, tiny.phi4_multimodal, tiny.qwen3_omni])
+@pytest.mark.parametrize("make", [tiny.granite_speech, tiny.qwen3_omni])
 def test_a_speech_model_too_large_for_memory_gives_the_same_replies(make, stand_ins, monkeypatch):
     t.set_seed(0)
     make()
@@ -297,3 +317,10 @@ def test_a_speech_model_too_large_for_memory_gives_the_same_replies(make, stand_
     listener = listener_for(gold)
     assert ("disk" in listener.record.device, listener.joins) == (True, True)
     assert replies_of(listener.work(items)) == expected
+
+
+def test_a_model_that_cannot_be_offloaded_says_so(monkeypatch):
+    tiny.phi4_multimodal()
+    questions(1)
+    monkeypatch.setattr("spokenqa.systems.devices.free_memory", lambda device: 1000)
+    assert "too large for this machine" in refusal("run", "gold.json", "model", *HEAR)

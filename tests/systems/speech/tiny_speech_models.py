@@ -112,7 +112,7 @@ def granite_speech():
     )
 
 
-def phi4_multimodal():
+def phi4_multimodal(**options):
     tokenizer = byte_tokenizer(chat_template=template("<audio>"), audio_token="<audio>", image_token="<image>")
     features = t.Phi4MultimodalFeatureExtractor()
     save_processor("Phi4MultimodalProcessor", features, tokenizer, image_processor_type="Phi4MultimodalImageProcessor")
@@ -121,6 +121,7 @@ def phi4_multimodal():
         vision_config={**LAYER, "image_token_id": IMAGE},
         audio_config={**LAYER, **widths, "num_blocks": 1, "audio_token_id": AUDIO},
         **TEXT,
+        **options,
     )
     targets = r"model.layers.\d+.((self_attn.(qkv|o)_proj)|(mlp.(gate_up|down)_proj))"
     return add_adapter(saved(t.Phi4MultimodalForCausalLM(config)), FOLDER / "speech-lora", targets, str)

@@ -106,9 +106,10 @@ class LocalListener:
         )
 
     def _respond(self, batch: Sequence[Any]) -> list[Response]:
+        replies = None
         if self.joins:
             replies = decode_joined(self.model, batch, self.generation.is_over)
-        else:
+        if replies is None:
             replies = [self.generation.generate(on_device(inputs, self.model))[0] for inputs in batch]
         prompts = [inputs["input_ids"][0].tolist() for inputs in batch]
         return list(map(self.generation.reply, prompts, replies))

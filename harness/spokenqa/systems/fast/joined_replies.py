@@ -5,6 +5,7 @@ and values are then joined, and the replies, which take most of the time, are wr
 """
 
 import inspect
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -62,8 +63,23 @@ def _padded(states: Sequence[Any], length: int) -> Any:
     return torch.cat([pad(state, (0, 0, length - state.size(2), 0)) for state in states])
 
 
-def decode_joined(model: Any, batch: Sequence[Any], is_over: Callable[[list[int]], bool]) -> list[list[int]]:
-    """The new tokens for each of a processor's outputs. A row leaves the batch when its reply ends."""
+def _longest_joined(model: Any) -> float:
+    """Some models, such as Phi-4, encode all of a batch's positions anew once its longest row passes this length."""
+    config = model.config.get_text_config()
+    rope = getattr(config, "rope_parameters", None) or {}
+    if rope.get("rope_type") in ("longrope", "dynamic"):
+        return int(rope.get("original_max_position_embeddings") or config.max_position_embeddings)
+    return math.inf
+
+
+def decode_joined(model: Any, batch: Sequence[Any], is_over: Callable[[list[int]], bool]) -> list[list[int]] | None:
+    """The new tokens for each of a processor's outputs, or None if the batch grows too long to be joined.
+
+    A row leaves the batch when its reply ends.
+    """
+    longest = _longest_joined(model)
+    if any(inputs["input_ids"].shape[1] >= longest for inputs in batch):
+        return None
     replies: list[list[int]] = [[] for _ in batch]
     live = replies
     with torch.inference_mode():
@@ -74,6 +90,8 @@ def decode_joined(model: Any, batch: Sequence[Any], is_over: Callable[[list[int]
             going_on = [row for row, reply in enumerate(live) if not is_over(reply)]
             if not going_on:
                 return replies
+            if prompts.mask.size(1) >= longest:
+                return None
             if len(going_on) < len(live):
                 prompts.keep(going_on)
                 live = [live[row] for row in going_on]
