@@ -62,9 +62,9 @@ $(BIN)/python:
 	.venv-pipeline/bin/python -m pip install --quiet torch==2.13.0 transformers==4.57.6
 	@touch $@
 
-.venv-peers/.done: bench/peers.txt constraints.txt
+.venv-peers/.done: bench/peers.txt
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python -m pip install --quiet --constraint constraints.txt --requirement bench/peers.txt
+	.venv-peers/bin/python -m pip install --quiet --requirement bench/peers.txt
 	@touch $@
 
 # Records the versions that are in .venv now.

@@ -31,13 +31,21 @@ def token_bytes(model: Any) -> int:
     """An estimate of what a token takes: its activations, and twice its keys and values, to leave room for a reply."""
     config = model.config.get_text_config()
     config = getattr(config, "encoder_config", None) or config
-    width = getattr(config, "hidden_size", None) or 4096
-    layers = getattr(config, "num_hidden_layers", None) or 32
-    heads = getattr(config, "num_attention_heads", None) or 1
-    key_heads = getattr(config, "num_key_value_heads", None) or heads
+    width = _size(config, "hidden_size", otherwise=4096)
+    layers = _size(config, "num_hidden_layers", otherwise=32)
+    heads = _size(config, "num_attention_heads", otherwise=1)
+    key_heads = _size(config, "num_key_value_heads", otherwise=heads)
     keys_and_values = 2 * layers * width * key_heads // heads
     value_bytes = next(model.parameters()).element_size()
     return int((2 * keys_and_values + _ACTIVATIONS * width) * value_bytes)
+
+
+def _size(config: Any, name: str, otherwise: int) -> int:
+    """One of a model's sizes. Some architectures lack it, or have one for each layer."""
+    size = getattr(config, name, None)
+    if isinstance(size, int) and size > 0:
+        return size
+    return otherwise
 
 
 @dataclass

@@ -193,7 +193,7 @@ class ModelFiles:
 
     @cached_property
     def adapter(self) -> str | None:
-        """The folder, within the model's, of the speech adapter that this run needs. It is downloaded now if need be."""
+        """The subfolder of the speech adapter that this run needs, which is downloaded now if it has not been."""
         adapter = speech_adapter(self.config)
         if adapter is None and (self.folder / ADAPTER_CONFIG).is_file() and self.weights:
             note(f"Warning: {self.name} runs without the adapter beside its weights. To use that, merge it into them.")

@@ -15,13 +15,12 @@ import torch
 import transformers
 
 import spokenqa
-from speak import VOICE, speak
+from speak import speak
 from spokenqa import benchmarks
 from spokenqa.benchmarks import heysquad
 from spokenqa.benchmarks.audio import with_recordings
 from spokenqa.conditions.sound import read_clip
 from spokenqa.conditions.steps.noise import Noise
-from spokenqa.conditions.voices.files import hub_voice
 from spokenqa.systems.devices import open_device
 from spokenqa.systems.fast.layers import has_bf16
 from spokenqa.systems.request import Request
@@ -322,40 +321,32 @@ def test_noise_has_its_level_and_is_the_same_each_time(clips):
     assert "has no recordings" in refusal("run", "sample-spoken", "no-answer", "--noise", 0, "-o", "q.json")
 
 
-def foreign_clips(sentences):
-    """The English voice, given eSpeak's phonemes for each language. It has an accent, and is understood."""
-    from piper import PiperVoice, SynthesisConfig
+@pytest.mark.parametrize(("told", "languages"), [(None, ["<|de|>", "<|es|>"]), ("fr", ["<|fr|>", "<|fr|>"])])
+def test_whisper_transcribes_each_clip_in_its_own_language_unless_told_one(told, languages, clips, monkeypatch):
+    """No voice here speaks another language well, so the model is made to take two clips for German and Spanish."""
+    monkeypatch.setattr("spokenqa.systems.speech.recogniser._MAX_NEW_TOKENS", 1)
+    recogniser = Recogniser(Request.of("openai/whisper-tiny", beams=1, language=told))
+    tokenizer, prompts = recogniser.tokenizer, []
 
-    files = hub_voice(VOICE)
-    voice = PiperVoice.load(files.model, files.config)
-    Path("audio").mkdir()
-    for language, sentence in sentences.items():
-        voice.config.espeak_voice = language
-        (chunk,) = voice.synthesize(sentence, SynthesisConfig(noise_scale=0, noise_w_scale=0))
-        soundfile.write(f"audio/{language}.wav", chunk.audio_float_array, chunk.sample_rate)
-    return squad_file("gold.json", [(language, text, "Here.", ["Here"]) for language, text in sentences.items()])
+    def hear_foreign_speech(module, arguments, options, output):
+        prompts.append([tokenizer.convert_ids_to_tokens(row) for row in options["decoder_input_ids"].tolist()])
+        output.logits[[0, 1], -1, tokenizer.convert_tokens_to_ids(["<|de|>", "<|es|>"])] += 100
+
+    recogniser.model.register_forward_hook(hear_foreign_speech, with_kwargs=True)
+    list(recogniser.work(two_items(clips)))
+    assert [row[1:3] for row in prompts[-1]] == [[language, "<|transcribe|>"] for language in languages]
+    assert recogniser.record.settings.language == told
 
 
-def test_whisper_transcribes_each_clip_in_its_own_language_unless_told_one():
-    gold = foreign_clips(
-        {
-            "es": "Buenos días, señora, dónde está la casa de mi familia en la ciudad?",
-            "de": "Guten Morgen, ich habe eine Frage, wo ist das Haus von meiner Familie?",
-            "en-us": "Good morning, where is the house of my family?",
-        }
-    )
-    heard = spokenqa.transcribe(gold, "openai/whisper-tiny", "t.json", audio="audio", beams=1)
-    print(dict(heard))
-    assert ("casa" in heard["es"], "Frage" in heard["de"], "house" in heard["en-us"]) == (True, True, True)
-    settings = load("t.run.json")["settings"]
-    assert (settings["task"], settings.get("language")) == ("transcribe", None)
+def two_items(clips):
+    gold = benchmarks.load("sample-spoken")
+    gold, condition = with_recordings(gold, gold.condition, clips)
+    return list(gold.items(condition, ["invented-p1-q1", "invented-p3-q1"]).values())
 
 
 def test_whisper_loses_no_clip_when_memory_runs_out(clips):
     recogniser = Recogniser(Request.of("openai/whisper-tiny", beams=1, language="en"))
-    gold = benchmarks.load("sample-spoken")
-    gold, condition = with_recordings(gold, gold.condition, clips)
-    items = list(gold.items(condition, ["invented-p1-q1", "invented-p3-q1"]).values())
+    items = two_items(clips)
     expected = list(recogniser.work(items))
 
     def one_clip_at_most(module, arguments):

@@ -19,6 +19,7 @@ from spokenqa.benchmarks.audio import with_recordings
 from spokenqa.conditions.item import ItemForm
 from spokenqa.conditions.sound import RATE, Sound, read_clip
 from spokenqa.systems import open_recogniser, open_system
+from spokenqa.systems.batches import token_bytes
 from spokenqa.systems.request import Request, Settings
 from support import FILES, load, refusal, save, squad_file
 
@@ -117,6 +118,7 @@ def test_a_batch_gets_the_replies_that_generate_gives_one_at_a_time(make, stand_
     (batch,) = listener.work(items)
     assert replies_of([batch]) == expected
     assert len(set(expected.values())) > 1
+    assert 1000 < token_bytes(listener.model) < 10_000
     lengths = [response.prompt_tokens for response in batch.values()]
     assert lengths == sorted(lengths, reverse=True)
 
@@ -291,6 +293,7 @@ def test_a_recogniser_gives_the_pipelines_transcripts(make, monkeypatch):
     texts = {item.id: pipeline(clip_of(item), generate_kwargs=recogniser.options)["text"] for item in items}
     assert replies_of(recogniser.work(items)) == {key: " ".join(text.split()) for key, text in texts.items()}
     assert len(set(texts.values())) > 1
+    assert 1000 < token_bytes(recogniser.model) < 10_000
 
     def first_logits(pitch):
         inputs = recogniser.features(chirp(1, pitch), sampling_rate=RATE, return_tensors="pt")

@@ -24,6 +24,7 @@ from spokenqa.systems.worker import Batches
 from spokenqa.tasks.response import Response
 
 _SORTED_BATCHES = 4  # So many batches of clips are held and sorted together, which bounds memory.
+_HELD_BYTES = 2**31  # Some processors pad every clip to five minutes.
 
 
 class LocalListener:
@@ -84,15 +85,16 @@ class LocalListener:
     def _next_inputs(self, sounds: Iterator[tuple[Item, Sound | Failure | None]]) -> dict[str, Any]:
         """By id: the model's inputs for the next few batches, or why a clip has none."""
         budget = self.generation.budget
-        room = _SORTED_BATCHES * budget.tokens
+        tokens_left, bytes_left = _SORTED_BATCHES * budget.tokens, _HELD_BYTES
         heard: dict[str, Any] = {}
         for item, sound in sounds:
             if isinstance(sound, Sound):
                 heard[item.id] = self.inputs(item.context, sound, item.choices)
-                room -= max(_length(heard[item.id]), budget.shortest)
+                tokens_left -= max(_length(heard[item.id]), budget.shortest)
+                bytes_left -= sum(getattr(value, "nbytes", 0) for value in heard[item.id].values())
             else:
                 heard[item.id] = sound
-            if room <= 0 or not self.joins:
+            if tokens_left <= 0 or bytes_left <= 0 or not self.joins:
                 break
         return heard
 

@@ -109,7 +109,8 @@ class LocalGenerator:
         left = {key: len(prompt) for key, prompt in prompts.items()}
         if self.shares and not self.ran_out:
             for responses in self._stream(items, prompts):
-                left = {key: length for key, length in left.items() if key not in responses}
+                for key in responses:
+                    del left[key]
                 yield responses
 
         def respond(keys: list[str]) -> list[Response]:
