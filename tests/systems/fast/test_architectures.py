@@ -36,6 +36,7 @@ def test_an_encoder_trains_and_runs_in_either_precision(
     Path("reader").mkdir()
     run("train", "sample-meetings", "encoder", "--split", "dev", "--epochs", 1, "-o", "reader")
     command = ("run", "meeqa", "reader", "--limit", 32, "--max-tokens", 128, "--no-abstain")
+    monkeypatch.setattr("spokenqa.systems.span.runner.packing_helps_encoders", lambda: True)
     run(*command, "-o", "fast.json")
     monkeypatch.setattr("spokenqa.systems.span.runner.pack_linears", lambda *_: None)
     run(*command, "--precision", "fp32", "-o", "plain.json")

@@ -59,6 +59,11 @@ class _PackedLinear(torch.nn.Module):
         return linear
 
 
+def packing_helps_encoders() -> bool:
+    """An encoder multiplies many rows at once. With AVX2 alone, torch's default does that up to a tenth faster."""
+    return bool(torch.backends.cpu.get_cpu_capability() == "AVX512")
+
+
 def pack_linears(model: Any, trial: Callable[[], object] | None = None) -> None:
     """Still in fp32, but through oneDNN. torch's default, MKL, leaves half of an AMD processor's width unused.
 

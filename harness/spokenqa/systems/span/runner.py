@@ -15,7 +15,7 @@ from spokenqa.common.errors import InputError, printable
 from spokenqa.conditions.item import Item
 from spokenqa.systems.batches import BatchBudget
 from spokenqa.systems.devices import open_device
-from spokenqa.systems.fast.layers import bf16_twin, has_bf16, pack_linears
+from spokenqa.systems.fast.layers import bf16_twin, has_bf16, pack_linears, packing_helps_encoders
 from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.record import MIXED_PRECISION, RunSettings
 from spokenqa.systems.request import Request, Settings
@@ -97,9 +97,9 @@ class SpanModel:
             **self.windower.settings().chosen(), **msgspec.to_builtins(self.decision), precision=precision
         )
         self.record = files.record("span", self.model, described)
-        pack_linears(
-            self.model, lambda: run_windows(self.model, self.windower, self.windower.cut(gold.questions[0].item())[:1])
-        )
+        if packing_helps_encoders():
+            trial = self.windower.cut(gold.questions[0].item())[:1]
+            pack_linears(self.model, lambda: run_windows(self.model, self.windower, trial))
         if self.fast:
             self.record.close_calls = {"margin": round(self.margin, 4), "redone": 0}
         if card:

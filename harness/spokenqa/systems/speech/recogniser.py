@@ -13,7 +13,7 @@ from spokenqa.conditions.item import Item
 from spokenqa.conditions.sound import Samples, Sound, with_sounds
 from spokenqa.systems.batches import BatchBudget
 from spokenqa.systems.devices import on_device, open_device
-from spokenqa.systems.fast.layers import bf16_twin, has_bf16, pack_linears
+from spokenqa.systems.fast.layers import bf16_twin, has_bf16, pack_linears, packing_helps_encoders
 from spokenqa.systems.fast.whisper import encode, share_cross_attention
 from spokenqa.systems.model_files import ModelFiles, resolve
 from spokenqa.systems.record import RunSettings
@@ -69,7 +69,7 @@ class Recogniser:
             share_cross_attention(model)
             if bf16:  # The encoder does most of the arithmetic, and the decoder makes the close calls.
                 model.model.encoder = bf16_twin(model.model.encoder)
-            pack_linears(model)
+            _pack_whisper(model)
 
     def work(self, items: Sequence[Item]) -> Batches:
         sounds = with_sounds(items, self.features.sampling_rate)
@@ -122,6 +122,15 @@ class Recogniser:
             inputs = {"encoder_outputs": encode(self.model, inputs["input_features"])}
         tokens = self.model.generate(**inputs, **self.options)
         return list(self.tokenizer.batch_decode(tokens, skip_special_tokens=True))
+
+
+def _pack_whisper(model: Any) -> None:
+    """Pack the layers that gain by it. The encoder's are out of reach meanwhile if they do not."""
+    encoder = model.model.encoder
+    if not packing_helps_encoders():
+        model.model.encoder = None
+    pack_linears(model)
+    model.model.encoder = encoder
 
 
 def _piece_budget(model: Any, batch_size: int | None) -> BatchBudget:
