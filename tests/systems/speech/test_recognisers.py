@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 import soundfile
 import soxr
+import torch
 import transformers
 
 import spokenqa
@@ -318,3 +319,45 @@ def test_noise_has_its_level_and_is_the_same_each_time(clips):
     for level in ("nan", "inf", "-4000"):
         assert "--noise" in refusal(*command, "--noise", level, "-o", "q.json")
     assert "has no recordings" in refusal("run", "sample-spoken", "no-answer", "--noise", 0, "-o", "q.json")
+
+
+@pytest.mark.parametrize(("told", "languages"), [(None, ["<|de|>", "<|es|>"]), ("fr", ["<|fr|>", "<|fr|>"])])
+def test_whisper_transcribes_each_clip_in_its_own_language_unless_told_one(told, languages, clips, monkeypatch):
+    """No voice here speaks another language well, so the model is made to take two clips for German and Spanish."""
+    monkeypatch.setattr("spokenqa.systems.speech.recogniser._MAX_NEW_TOKENS", 1)
+    recogniser = Recogniser(Request.of("openai/whisper-tiny", beams=1, language=told))
+    tokenizer, prompts = recogniser.tokenizer, []
+
+    def hear_foreign_speech(module, arguments, options, output):
+        prompts.append([tokenizer.convert_ids_to_tokens(row) for row in options["decoder_input_ids"].tolist()])
+        output.logits[[0, 1], -1, tokenizer.convert_tokens_to_ids(["<|de|>", "<|es|>"])] += 100
+
+    recogniser.model.register_forward_hook(hear_foreign_speech, with_kwargs=True)
+    list(recogniser.work(two_items(clips)))
+    assert [row[1:3] for row in prompts[-1]] == [[language, "<|transcribe|>"] for language in languages]
+    assert recogniser.record.settings.language == told
+
+
+def two_items(clips):
+    gold = benchmarks.load("sample-spoken")
+    gold, condition = with_recordings(gold, gold.condition, clips)
+    return list(gold.items(condition, ["invented-p1-q1", "invented-p3-q1"]).values())
+
+
+def test_whisper_loses_no_clip_when_memory_runs_out(clips):
+    recogniser = Recogniser(Request.of("openai/whisper-tiny", beams=1, language="en"))
+    items = two_items(clips)
+    expected = list(recogniser.work(items))
+
+    def one_clip_at_most(module, arguments):
+        if len(arguments[0]) > 1:
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    recogniser.model.proj_out.register_forward_pre_hook(one_clip_at_most)
+    assert (recogniser.budget.rows(), list(recogniser.work(items)), recogniser.budget.rows()) == (8, expected, 1)
+
+
+def test_another_batch_size_reuses_the_transcripts(clips):
+    command = ["transcribe", "sample-spoken", "openai/whisper-tiny", "--audio", clips, "--limit", 1, "-o", "t.json"]
+    run(*command)
+    assert "Reusing" in run(*command, "--batch-size", 2).stderr
