@@ -11,7 +11,6 @@ from spokenqa.systems.model_files import ModelFiles
 from spokenqa.systems.record import read_record
 from spokenqa.systems.request import ServerOptions
 from spokenqa.systems.server.connection import Server
-from spokenqa.systems.span.reader import read_card
 from support import ROOT, chat_server, load, refusal, report, run, save
 
 STORED = ROOT / "tests/format_1"
@@ -47,8 +46,11 @@ def test_entries_pass_and_are_published_whole():
         assert load(f"site/entries/{path.relative_to(STORED / 'submissions')}") == load(path)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("name", ["reader.json", "reader-fhl.json"])
 def test_checkpoint_cards_open_whole(name):
+    from spokenqa.systems.span.reader import read_card
+
     folder = save("model/reader.json", (STORED / name).read_bytes()).parent
     assert load(save("again.json", pretty_json(read_card(ModelFiles("model", folder))))) == load(STORED / name)
 

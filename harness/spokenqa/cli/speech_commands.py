@@ -17,13 +17,13 @@ from spokenqa.conditions.step import Stage
 @options.columns
 @options.listening
 @options.steps(before=Stage.RECOGNISER)
-@click.option("--batch-size", type=options.COUNT, default=8, help="Clips in a batch.")
+@click.option("--batch-size", type=options.COUNT, help="Clips in a batch.  [default: by the device's memory]")
 @options.together(options.model, options.requests)
 def transcribe(**arguments: Any) -> None:
     """Turn the spoken questions into text.
 
-    RECOGNISER is the Hub id or folder of a Whisper, Speech2Text or CTC model, or a model's name at --endpoint.
-    --split also takes train.
+    RECOGNISER is the Hub id or folder of a model such as Whisper, Parakeet, Moonshine or wav2vec2, or a model's name at
+    --endpoint. --split also takes train.
     """
     options.exit_on(spokenqa.transcribe(**arguments).failures)
 

@@ -8,6 +8,7 @@ from jinja2 import TemplateError
 from msgspec.structs import replace
 
 from spokenqa.benchmarks.gold import Gold
+from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, printable
 from spokenqa.conditions.item import Item
 from spokenqa.systems.batches import is_out_of_memory, release_memory
@@ -45,6 +46,8 @@ class LocalGenerator:
         self.tokenizer = files.part("AutoTokenizer", padding_side="left" if self.causal else "right")
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
         self.chat = bool(self.tokenizer.chat_template)
+        if self.chat and request.settings.max_tokens and not request.settings.max_answer_tokens:
+            note("--max-tokens limits the prompt. To limit the reply, use --max-answer-tokens.")
         limit = request.settings.max_answer_tokens or (
             chat_limit(model) if self.chat else gold.task.spans.max_answer_tokens
         )
