@@ -32,10 +32,12 @@ def git(folder: Path, *arguments: str) -> bytes:
 
 
 def line(folder: Path, *arguments: str) -> str:
+    """What a git command prints, as one line of text."""
     return git(folder, *arguments).decode().strip()
 
 
 def names(output: bytes) -> list[str]:
+    """The paths in the output of a git command that was given -z."""
     return [os.fsdecode(name) for name in output.split(b"\0") if name]
 
 
@@ -71,23 +73,31 @@ def describe(folder: Path) -> str | None:
 
 
 def commands_to_submit(folder: Path, slug: str) -> list[list[str]]:
-    """A branch that is already in use is kept, so that its pull request gets the change."""
-    branch, verb = "main", "Add"
+    """The git commands that put an entry in a pull request.
+
+    A branch that is already in use is kept, so that its pull request gets the change.
+    """
+    branch, committed = "main", False
     with suppress(InputError):
         branch = line(folder, "branch", "--show-current") or branch
-        verb = "Update" if git(folder, "ls-tree", "HEAD", "--", slug) else verb
-    new_branch = f"{'submit' if verb == 'Add' else 'update'}-{slug}"
-    return [
-        *([["git", "switch", "-c", new_branch]] if branch == "main" else []),
-        ["git", "add", "--", (folder / slug).as_posix()],
-        ["git", "commit", "-m", f"{verb} {slug}"],
-        ["git", "push", "-u", "origin", "HEAD"],
-    ]
+        committed = bool(git(folder, "ls-tree", "HEAD", "--", slug))
+    new_branch, message = f"submit-{slug}", f"Add {slug}"
+    if committed:
+        new_branch, message = f"update-{slug}", f"Update {slug}"
+    commands = []
+    if branch == "main":
+        commands.append(["git", "switch", "-c", new_branch])
+    commands.append(["git", "add", "--", (folder / slug).as_posix()])
+    commands.append(["git", "commit", "-m", message])
+    commands.append(["git", "push", "-u", "origin", "HEAD"])
+    return commands
 
 
 def extract(folder: Path, commit: str, paths: Sequence[str], target: Path) -> Iterator[str]:
     """Copy the plain files at `paths`, relative to `folder`, out of a commit. Yields a fault for anything else."""
-    for entry in names(git(folder, "ls-tree", "-r", "-l", "-z", commit, "--", *paths)) if paths else ():
+    if not paths:
+        return
+    for entry in names(git(folder, "ls-tree", "-r", "-l", "-z", commit, "--", *paths)):
         details, _, name = entry.partition("\t")
         mode, _, blob, size = details.split()
         if not mode.startswith("100"):

@@ -16,28 +16,37 @@ from spokenqa.common.errors import InputError, first_few
 from spokenqa.systems.record import read_record
 
 MAX_FILES = 200
+"""How many files of entries one pull request may change."""
 MAX_RUNS = 8
-"""Files that one pull request may change, and model runs that it may start."""
+"""How many model runs one pull request may start."""
 
 
 def find_faults(folder: Path, chosen: Sequence[str], base: Path | None) -> Review:
-    """`base` holds these entries as the default branch has them. Without one there is no pull request to limit."""
-    review, changed = Review(), set[str]()
+    """Check the chosen entries of a folder.
+
+    `base` holds these entries as the default branch has them. Without one there is no pull request to limit.
+    """
+    review = Review()
+    changed: set[str] = set()
     for slug in chosen:
-        present = (folder / slug).exists() or (folder / slug).is_symlink()
-        entry = load_entry(folder, slug) if present else StoredEntry(slug)
+        root = folder / slug
+        entry = StoredEntry(slug)
+        if root.exists() or root.is_symlink():
+            entry = load_entry(folder, slug)
         review.faults += [*entry.faults, *_label_faults(entry, folder, base)]
         review.results += entry.results
         if entry.submission:
             review.names[slug] = entry.submission.name
-        new = _changed_files(folder / slug, base and base / slug)
-        review.faults += [*leak_faults(entry, folder / slug), *_identity_faults(entry)] if new else []
+        new = _changed_files(root, base / slug if base else None)
+        if not new:  # What has not changed was checked when it was merged.
+            continue
         changed |= {f"{slug}/{name}" for name in new}
-        # Results that have not changed were checked when they were merged.
-        review.to_run += [r for r in awaiting(entry.results) if new & {schema.FILE, r.listed.files.predictions}]
-        for result in entry.results if base and new else ():
-            if benchmarks.find(result.listed.benchmark).dataset.invented:
-                review.flags.append(f"{slug} answers {result.listed.benchmark}, which is an invented sample.")
+        review.faults += [*leak_faults(entry, root), *_identity_faults(entry)]
+        for result in awaiting(entry.results):
+            if schema.FILE in new or result.listed.files.predictions in new:
+                review.to_run.append(result)
+        if base:
+            review.flags += _sample_flags(entry)
     review.changes_entries = bool(changed)
     if base and len(changed) > MAX_FILES:
         review.faults.append(too_many_files(len(changed)))
@@ -48,8 +57,14 @@ def find_faults(folder: Path, chosen: Sequence[str], base: Path | None) -> Revie
     return review
 
 
+def _sample_flags(entry: StoredEntry) -> Iterator[str]:
+    for result in entry.results:
+        if benchmarks.find(result.listed.benchmark).dataset.invented:
+            yield f"{entry.slug} answers {result.listed.benchmark}, which is an invented sample."
+
+
 def gold_faults(changed: Sequence[str], review: Review) -> list[str]:
-    """A pull request cannot change the gold that it is scored on."""
+    """The fault of a pull request that changes both entries and the gold that they are scored on."""
     gold = [path for path in changed if path.startswith(f"{benchmarks.CARDS}/")]
     if not gold or not review.changes_entries:
         return []
@@ -77,19 +92,18 @@ def _identity_faults(entry: StoredEntry) -> Iterator[str]:
 
 
 def _label_faults(entry: StoredEntry, folder: Path, base: Path | None) -> Iterator[str]:
-    """Only CI's own commit may make a result reproduced, and nothing may change it afterwards."""
-    slug, kept = entry.slug, set()
-    before = schema.read(base / slug / schema.FILE)[0] if base else None
-    for listed in before.results if before else ():
-        assert base and before
-        if not is_reproduced(base / slug / listed.files.record):
-            continue
-        kept.add(listed.key)
-        for name in sorted(_changed_files(folder / slug, base / slug) & set(listed.files)):
-            yield f"{slug}/{name}: this result is reproduced, so it cannot change. Make a new entry."
-        now = entry.submission
-        if now and (listed not in now.results or now.model != before.model):
-            yield f"{slug}/{schema.FILE}: the model and settings of the reproduced {listed.key} cannot change."
+    """Faults in the label "reproduced". Only CI's own commit may give it, and nothing may change the result after."""
+    slug, now = entry.slug, entry.submission
+    kept = set()
+    if base and (before := schema.read(base / slug / schema.FILE)[0]):
+        for listed in before.results:
+            if not is_reproduced(base / slug / listed.files.record):
+                continue
+            kept.add(listed.key)
+            for name in sorted(_changed_files(folder / slug, base / slug) & set(listed.files)):
+                yield f"{slug}/{name}: this result is reproduced, so it cannot change. Make a new entry."
+            if now and (listed not in now.results or now.model != before.model):
+                yield f"{slug}/{schema.FILE}: the model and settings of the reproduced {listed.key} cannot change."
     for result in entry.results:
         if result.record and result.record.reproduced_by and result.listed.key not in kept:
             yield f"{slug}/{result.listed.files.record}: reproduced_by: only CI may write this label. Remove it."
@@ -106,7 +120,10 @@ def add_ranks(review: Review, folder: Path) -> Review:
     """Score what was checked, against the other entries in `folder`."""
     subjects = [result for result in review.results if result.predictions]
     related = {key for subject in subjects for key in subject.same_questions}
-    peers = [load_entry(folder, slug, only=related) for slug in slugs(folder) if related and slug not in review.names]
+    peers = []
+    for slug in slugs(folder):
+        if related and slug not in review.names:
+            peers.append(load_entry(folder, slug, only=related))
     others = [result for entry in peers for result in entry.results if result.predictions]
     review.ranks += ranked(subjects, subjects + others)
     review.flags += copy_flags(subjects, subjects + others)

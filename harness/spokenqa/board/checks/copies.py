@@ -25,6 +25,7 @@ def _sample(result: EntryResult) -> list[tuple[Scorer[Any], Any]]:
 
 
 def copy_flags(subjects: Sequence[EntryResult], everyone: Sequence[EntryResult]) -> Iterator[str]:
+    """A line for each subject whose answers look copied from the gold, or from one of `everyone`."""
     codes = {one: np.array([hash(scorer.spelled(form)) for scorer, form in _sample(one)]) for one in everyone}
     for subject in subjects:
         if subject.submission.baseline or not subject.predictions:

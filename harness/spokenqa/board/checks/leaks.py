@@ -9,7 +9,7 @@ from typing import Any
 from spokenqa import benchmarks
 from spokenqa.board.entries import schema
 from spokenqa.board.entries.schema import Submission
-from spokenqa.board.entries.stored import StoredEntry
+from spokenqa.board.entries.stored import StoredEntry, runs_of_words
 from spokenqa.board.entries.storing import result_files
 from spokenqa.common.errors import first_few, quoted
 from spokenqa.common.files import pretty_json, read_text
@@ -28,7 +28,7 @@ _QUOTE_WORDS, _STRIDE = 8, 3
 
 
 def leak_faults(entry: StoredEntry, root: Path) -> Iterator[str]:
-    """For an entry whose files have been read."""
+    """The faults of an entry that holds text which it must not. Its files must have been read."""
     for result in entry.results:
         if result.predictions is None or result.submission.baseline:
             continue
@@ -46,19 +46,23 @@ def leak_faults(entry: StoredEntry, root: Path) -> Iterator[str]:
 
 
 def quote_faults(parts: Mapping[str, object], submission: Submission) -> Iterator[str]:
-    """Free text, such as a description, can quote a benchmark too. `parts` are what each file is to hold."""
-    runs = {
-        run: name
-        for name, part in parts.items()
-        for text in _texts(pretty_json(part).decode())
-        for run in _runs_of_words(text)
-    }
+    """Faults where free text, such as a description, quotes a benchmark. `parts` are what each file is to hold."""
+    file_of_run: dict[str, str] = {}
+    for name, part in parts.items():
+        for text in _texts(pretty_json(part).decode()):
+            file_of_run |= dict.fromkeys(runs_of_words(text, length=_QUOTE_WORDS, stride=_STRIDE), name)
+    answered = {listed.benchmark for listed in submission.results}
     for benchmark in benchmarks.registry().values():
-        if runs and not benchmark.dataset.open_text and any(r.benchmark == benchmark.name for r in submission.results):
-            questions = [q for split in benchmark.splits for q in benchmarks.load(benchmark, split).questions]
-            texts = [text for question in questions for text in (question.question, question.context)]
-            if quote := next((run for run in runs if any(run in text for text in texts)), None):
-                yield f"{runs[quote]}: quotes {benchmark.dataset.title}, which may not be republished: {quoted(quote)}"
+        if not file_of_run or benchmark.dataset.open_text or benchmark.name not in answered:
+            continue
+        texts: list[str] = []
+        for split in benchmark.splits:
+            for question in benchmarks.load(benchmark, split).questions:
+                texts += [question.question, question.context]
+        for run, name in file_of_run.items():
+            if any(run in text for text in texts):
+                yield f"{name}: quotes {benchmark.dataset.title}, which may not be republished: {quoted(run)}"
+                break
 
 
 def _texts(document: str) -> set[str]:
@@ -75,9 +79,3 @@ def _strings(value: Any) -> Iterator[str]:
     elif isinstance(value, list | tuple):
         for item in value:
             yield from _strings(item)
-
-
-def _runs_of_words(text: str) -> Iterator[str]:
-    words = text.split()
-    for at in range(0, len(words) - _QUOTE_WORDS + 1, _STRIDE):
-        yield " ".join(words[at : at + _QUOTE_WORDS])

@@ -1,7 +1,7 @@
 """Where an entry's results would stand on the board."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,9 +12,11 @@ from spokenqa_metrics.differences import Difference, Rank, paired_difference, ra
 
 @dataclass(frozen=True)
 class RankedResult:
+    """A result with its place on the board, and its distance from the leader."""
+
     result: EntryResult
     rank: Rank | None = None
-    """None for a system that was trained on the split."""
+    """Its place, which is None for a system that was trained on the split."""
     tuned: bool = False
     out_of: int = 0
     leader: str | None = None
@@ -27,7 +29,7 @@ def _track(result: EntryResult) -> tuple[str, Condition]:
 
 
 def ranked(subjects: Sequence[EntryResult], everyone: Sequence[EntryResult]) -> Iterator[RankedResult]:
-    """`everyone` includes the subjects."""
+    """Rank each subject among the results on its track. `everyone` includes the subjects."""
     tracks: dict[tuple[str, Condition], dict[EntryResult, Rank]] = {}
     for subject in subjects:
         scores, track = subject.scored.scores, _track(subject)
@@ -39,13 +41,9 @@ def ranked(subjects: Sequence[EntryResult], everyone: Sequence[EntryResult]) -> 
             values = np.array([other.scored.scores.ranking for other in rivals])
             tracks[track] = dict(zip(rivals, rank_all(values, scores.groups).ranks, strict=True))
         ranks = tracks[track]
-        leader = min((other for other in ranks if other is not subject), key=lambda r: ranks[r].place, default=None)
-        gap = paired_difference(scores.ranking, leader.scored.scores.ranking, scores.groups) if leader else None
-        yield RankedResult(
-            subject,
-            ranks[subject],
-            tuned=subject.tuned,
-            out_of=len(ranks),
-            leader=leader.slug if leader else None,
-            gap=gap,
-        )
+        standing = RankedResult(subject, ranks[subject], tuned=subject.tuned, out_of=len(ranks))
+        if others := [other for other in ranks if other is not subject]:
+            leader = min(others, key=lambda other: ranks[other].place)
+            gap = paired_difference(scores.ranking, leader.scored.scores.ranking, scores.groups)
+            standing = replace(standing, leader=leader.slug, gap=gap)
+        yield standing

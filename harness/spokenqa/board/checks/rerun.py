@@ -20,7 +20,7 @@ from spokenqa.systems.model_files import HubModel, hub_model
 from spokenqa.systems.request import ModelOptions, Request, Settings
 
 MAX_PARAMETERS = 1_000_000_000
-"""In fp32 this is 4 GB, which a 16 GB runner with 14 GB of disk holds with room to spare."""
+"""The largest model that CI runs. In fp32 it is 4 GB, which a 16 GB runner with 14 GB of disk holds with ease."""
 
 SHARDS = 4
 _JOB_HOURS = 5.5
@@ -40,29 +40,41 @@ def awaiting(results: Sequence[EntryResult]) -> list[EntryResult]:
 
 
 def _hours(model: HubModel, gold: Gold, settings: Settings) -> float:
-    """For one shard. A token is four characters. Writing one costs as much as reading three, and a reply has 200."""
-    first_window = not model.generates and (settings.windows or gold.task.spans.windows) == "first"
-    limit = settings.max_tokens or (512 if first_window else math.inf)
-    lengths = ((len(question.question) + len(question.context)) / 4 for question in gold.questions)
-    read = sum(min(length, limit) if first_window or model.generates else 1.3 * length for length in lengths)
-    written = len(gold.questions) * min(settings.max_answer_tokens or 200, 200) if model.generates else 0
+    """An estimate of the hours that one shard takes.
+
+    A token is four characters. Writing one costs as much as reading three, and a reply has 200.
+    """
+    first_window = (settings.windows or gold.task.spans.windows) == "first"
+    lengths = [(len(question.question) + len(question.context)) / 4 for question in gold.questions]
+    written = 0
+    if model.generates:
+        read = sum(min(length, settings.max_tokens or math.inf) for length in lengths)
+        written = len(gold.questions) * min(settings.max_answer_tokens or 200, 200)
+    elif first_window:
+        read = sum(min(length, settings.max_tokens or 512) for length in lengths)
+    else:
+        read = sum(1.3 * length for length in lengths)  # Windows overlap.
     return 2 * (model.parameters or 0) * (read + 3 * written) / _OPERATIONS_A_SECOND / SHARDS / 3600
 
 
 def obstacle(name: str, model: HubModel, gold: Gold, settings: Settings) -> str | None:
-    """Why CI could not finish this run."""
+    """Why CI could not finish this run, or None if it could."""
     if not model.public:
         return f"{name} is gated or private, and CI has no token"
-    if not model.parameters or model.parameters > MAX_PARAMETERS:
-        stated = f"has {model.parameters:,} parameters" if model.parameters else "states no size"
-        return f"{name} {stated}, and CI runs up to {MAX_PARAMETERS:,}"
+    if not model.parameters:
+        return f"{name} states no size, and CI runs up to {MAX_PARAMETERS:,}"
+    if model.parameters > MAX_PARAMETERS:
+        return f"{name} has {model.parameters:,} parameters, and CI runs up to {MAX_PARAMETERS:,}"
     if (hours := _hours(model, gold, settings)) > _JOB_HOURS:
         return f"{name} would take about {hours:.0f} hours a job on {gold}, and CI's jobs end after 6"
     return None
 
 
 def rerun_faults(results: Sequence[EntryResult]) -> Iterator[str]:
-    """Asks the Hub about each model. Nothing is downloaded, and the entry's own figure is not believed."""
+    """A fault for each result whose model CI could not run.
+
+    The Hub is asked about each model. Nothing is downloaded, and the entry's own figure is not believed.
+    """
     ask = cache(hub_model)
     for result in results:
         model, listed, where = result.submission.model, result.listed, f"{result.slug}/{schema.FILE}: model"
@@ -88,5 +100,6 @@ def spot_check(result: EntryResult, count: int) -> tuple[bool, str]:
     scorers = dict(zip(kept.gold.by_id, answer_key(kept.gold, gold.task.scoring.protocol()).scorers, strict=True))
     changed = [key for key in fresh if scorers[key].form(fresh[key]) != scorers[key].form(kept.answers[key])]
     tally = f"{result.slug}/{listed.files.predictions}: a rerun agrees on {len(fresh) - len(changed)} of {len(fresh)}"
-    others = f", and another on {first_few(changed)}." if changed else "."
-    return len(changed) <= _TOLERATED * len(fresh), tally + others
+    if changed:
+        tally += f", and another on {first_few(changed)}"
+    return len(changed) <= _TOLERATED * len(fresh), f"{tally}."

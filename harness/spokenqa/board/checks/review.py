@@ -15,7 +15,7 @@ from spokenqa_metrics.formatting import p_value
 class Review(Reported):
     faults: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
-    """Not faults, but things that a maintainer should look at."""
+    """What a maintainer should look at, though it is no fault."""
     notes: list[str] = field(default_factory=list)
     ranks: list[RankedResult] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)
@@ -50,9 +50,14 @@ def rank_tables(ranks: Sequence[RankedResult], text: Callable[[str], str]) -> li
 
 def _row(ranked: RankedResult, text: Callable[[str], str]) -> list[str]:
     rank, gap, scored = ranked.rank, ranked.gap, ranked.result.scored
-    place = f"{rank.place} of {ranked.out_of} ({rank.range})" if rank else "not ranked: trained on it"
-    place += ", tuned on it" if ranked.tuned else ""
-    against = f"{signed_gap(gap)}, p {p_value(gap.p)}, {text(ranked.leader)}" if gap and ranked.leader else "–"
+    place = "not ranked: trained on it"
+    if rank:
+        place = f"{rank.place} of {ranked.out_of} ({rank.range})"
+    if ranked.tuned:
+        place += ", tuned on it"
+    against = "–"
+    if gap and ranked.leader:
+        against = f"{signed_gap(gap)}, p {p_value(gap.p)}, {text(ranked.leader)}"
     track = str(scored.gold)
     if scored.condition != Condition(scored.gold.source):
         track += f", {text(str(scored.condition))}"

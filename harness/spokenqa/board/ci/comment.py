@@ -10,16 +10,21 @@ _MAX_LINE = 300
 
 
 def _listed(title: str, lines: Sequence[str]) -> list[str]:
-    more = [f"- and {len(lines) - _MAX_LINES:,} more"] if len(lines) > _MAX_LINES else []
+    """The Markdown lines of a list under its title, or none for an empty list."""
+    if not lines:
+        return []
     # Backticks would lengthen the fences, and so the comment.
-    items = [f"- {code(line[:_MAX_LINE].replace('`', chr(39)))}" for line in lines[:_MAX_LINES]]
-    return [title, "", *items, *more, ""] if lines else []
+    items = ["- " + code(line[:_MAX_LINE].replace("`", "'")) for line in lines[:_MAX_LINES]]
+    if len(lines) > _MAX_LINES:
+        items.append(f"- and {len(lines) - _MAX_LINES:,} more")
+    return [title, "", *items, ""]
 
 
 def review_markdown(review: Review, warnings: Sequence[str], commit: str) -> str:
-    """Whatever came from the pull request stands in a code span."""
+    """The comment's text. Whatever came from the pull request stands in a code span."""
     lines = _listed("**Maintainers: this pull request changes more than one new entry.**", warnings)
-    lines += ["### " + ("The check failed" if review.faults else "The check passed"), ""]
+    verdict = "failed" if review.faults else "passed"
+    lines += [f"### The check {verdict}", ""]
     lines += _listed("Run `spokenqa check` to see these faults on your own machine:", review.faults)
     if ranks := review.ranks[:_MAX_LINES]:
         names = [f"- {code(slug)} is {code(name)}" for slug, name in list(review.names.items())[:10]]

@@ -62,26 +62,25 @@ def find_pull() -> tuple[int, str] | None:
     happened = event()
     run, default = happened["workflow_run"], happened["repository"]["default_branch"]
     head = f"{run['head_repository']['owner']['login']}:{run['head_branch']}"
-    pulls = _listed("pulls", head=head, base=default, state="open")
-    return next(
-        ((int(pull["number"]), run["head_sha"]) for pull in pulls if pull["head"]["sha"] == run["head_sha"]), None
-    )
+    for pull in _listed("pulls", head=head, base=default, state="open"):
+        if pull["head"]["sha"] == run["head_sha"]:
+            return int(pull["number"]), run["head_sha"]
+    return None
 
 
 def post_comment(number: int, text: str) -> None:
-    """One comment, updated in place. Anyone can copy the mark, so the author must be the bot too."""
-    ours = (
-        c for c in _listed(f"issues/{number}/comments") if c["user"]["login"] == _BOT and c["body"].startswith(_MARK)
-    )
-    earlier = next(ours, None)
-    method, path = ("PATCH", f"issues/comments/{earlier['id']}") if earlier else ("POST", f"issues/{number}/comments")
-    _call(method, path, {"body": f"{_MARK}\n{text}"})
+    """Post our one comment, or update it in place. Anyone can copy the mark, so the author must be the bot too."""
+    body = {"body": f"{_MARK}\n{text}"}
+    for comment in _listed(f"issues/{number}/comments"):
+        if comment["user"]["login"] == _BOT and comment["body"].startswith(_MARK):
+            _call("PATCH", f"issues/comments/{comment['id']}", body)
+            return
+    _call("POST", f"issues/{number}/comments", body)
 
 
 def set_status(commit: str, passed: bool) -> None:
-    state, words = ("success", "The check passed") if passed else ("failure", "The check found faults")
-    _call(
-        "POST",
-        f"statuses/{commit}",
-        {"state": state, "context": STATUS, "description": words, "target_url": run_url()},
-    )
+    if passed:
+        status = {"state": "success", "description": "The check passed"}
+    else:
+        status = {"state": "failure", "description": "The check found faults"}
+    _call("POST", f"statuses/{commit}", {**status, "context": STATUS, "target_url": run_url()})

@@ -20,7 +20,7 @@ from spokenqa.runs.outputs import Output
 from spokenqa.runs.shards import Shard
 
 MAX_RESULTS = 60
-"""A matrix holds 256 jobs at most."""
+"""How many results one workflow run takes, since a matrix holds 256 jobs at most."""
 
 
 class ShardJob(msgspec.Struct):
@@ -33,7 +33,10 @@ class ShardJob(msgspec.Struct):
 
 
 def _shards(stored: EntryResult) -> list[ShardJob]:
-    """The name is a hash of what is run, so shards are never taken for those of an entry that has since changed."""
+    """The jobs of one result.
+
+    The name is a hash of what is run, so shards are never taken for those of an entry that has since changed.
+    """
     model, listed = stored.submission.model, stored.listed
     key = fingerprint([stored.slug, model, listed])[:16]
     return [ShardJob(f"{key}-{i}", model, listed, shard=f"{i}/{SHARDS}") for i in range(1, SHARDS + 1)]
@@ -46,6 +49,7 @@ def jobs(results: Sequence[EntryResult]) -> list[object]:
 
 
 def run_job(described: str, folder: Path) -> None:
+    """Run the job that this JSON describes, and leave its predictions or its error in the folder."""
     job = msgspec.json.decode(described, type=ShardJob)
     listed, output = job.listed, folder / f"{job.name}.json"
     try:
@@ -65,7 +69,9 @@ def collect(stored: EntryResult, folder: Path) -> EntryResult:
     for job in shards:
         if not (folder / f"{job.name}.json").is_file():
             why = folder / f"{job.name}.error.txt"
-            cause = why.read_text("utf-8", "replace")[:250] if why.is_file() else "See the workflow's log."
+            cause = "See the workflow's log."
+            if why.is_file():
+                cause = why.read_text("utf-8", "replace")[:250]
             raise InputError(f"shard {job.shard} of {stored.listed.key} did not finish. {cause}")
     predictions, record = merge_predictions([folder / f"{job.name}.json" for job in shards], stored.listed.benchmark)
     ran = (record.system, record.revision, record.settings.precision, predictions.gold.split)

@@ -14,6 +14,7 @@ from spokenqa.board.checks.review import Review
 from spokenqa.board.ci import github, matrix
 from spokenqa.board.ci.comment import review_markdown
 from spokenqa.board.entries import schema
+from spokenqa.board.entries.stored import EntryResult
 from spokenqa.common.errors import InputError, first_few
 
 FOLDER = "submissions"
@@ -29,6 +30,7 @@ class CheckedPull:
 
 @contextmanager
 def _checked(repository: Path, number: int, commit: str) -> Iterator[CheckedPull]:
+    """Check a pull request's entries in a copy of the board, which lasts as long as the context."""
     git.git(repository, "fetch", "--no-tags", "--no-recurse-submodules", "origin", f"refs/pull/{number}/head")
     paths = git.changed(repository, git.line(repository, "merge-base", "HEAD", commit), commit)
     inside = [path.removeprefix(f"{FOLDER}/") for path in paths if path.startswith(f"{FOLDER}/")]
@@ -38,8 +40,7 @@ def _checked(repository: Path, number: int, commit: str) -> Iterator[CheckedPull
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(base, Path(scratch, FOLDER), symlinks=True))
         # Such changes are refused before any of them is written to disk.
-        if len(inside) > MAX_FILES or FOLDER in paths or not all(map(git.is_plain_path, inside)):
-            fault = too_many_files(len(inside)) if len(inside) > MAX_FILES else f"{FOLDER}/: files need plain names"
+        if fault := _unsafe_to_write(paths, inside):
             yield CheckedPull(folder, Review(faults=[fault]), warnings)
             return
         for path in inside:
@@ -49,8 +50,24 @@ def _checked(repository: Path, number: int, commit: str) -> Iterator[CheckedPull
                     (folder / parent).rmdir()
         unread = list(git.extract(base, commit, inside, folder))
         review = find_faults(folder, touched, base)
-        review.faults[:0] = [*unread, *gold_faults(paths, review)]
+        review.faults = [*unread, *gold_faults(paths, review), *review.faults]
         yield CheckedPull(folder, review, warnings)
+
+
+def _unsafe_to_write(paths: list[str], inside: list[str]) -> str | None:
+    """Why a pull request's files cannot be put on disk. `inside` are those of its paths that belong to entries."""
+    if len(inside) > MAX_FILES:
+        return too_many_files(len(inside))
+    if FOLDER in paths or not all(map(git.is_plain_path, inside)):
+        return f"{FOLDER}/: files need plain names"
+    return None
+
+
+def _to_run(review: Review) -> list[EntryResult]:
+    """The results whose models are run. A pull request with a fault starts none."""
+    if review.faults:
+        return []
+    return review.to_run
 
 
 def _warnings(outside: list[str], touched: list[str], base: Path) -> list[str]:
@@ -74,7 +91,7 @@ def plan(repository: Path) -> list[object]:
     if (pull := github.find_pull()) is None:
         return []
     with _checked(repository, *pull) as checked:
-        return matrix.jobs([] if checked.review.faults else checked.review.to_run)
+        return matrix.jobs(_to_run(checked.review))
 
 
 def comment(repository: Path, outputs: Path) -> bool:
@@ -84,7 +101,7 @@ def comment(repository: Path, outputs: Path) -> bool:
     number, commit = pull
     with _checked(repository, number, commit) as checked:
         review = checked.review
-        for stored in [] if review.faults else review.to_run:
+        for stored in _to_run(review):
             try:
                 review.results[review.results.index(stored)] = matrix.collect(stored, outputs)
                 review.notes.append(f"The scores of {stored.slug} on {stored.listed.key} are from CI's own run.")

@@ -44,6 +44,7 @@ def _awaiting(repository: Path, chosen: Sequence[str]) -> list[EntryResult]:
 
 
 def plan(repository: Path) -> list[object]:
+    """The model jobs that the chosen entries need."""
     results = _awaiting(repository, chosen_slugs(repository))
     if faults := list(rerun_faults(results)):
         raise InputError("\n".join(faults))
@@ -51,7 +52,10 @@ def plan(repository: Path) -> list[object]:
 
 
 def store(repository: Path, outputs: Path) -> None:
-    """Each try starts from the branch as it is now, so whatever was merged meanwhile stays."""
+    """Commit and push CI's predictions.
+
+    Each try starts from the branch as it is now, so whatever was merged meanwhile stays.
+    """
     chosen, branch = chosen_slugs(repository), github.event()["repository"]["default_branch"]
     for attempt in range(_PUSH_TRIES):
         git.git(repository, "fetch", "origin", branch)
@@ -74,6 +78,7 @@ def store(repository: Path, outputs: Path) -> None:
 
 
 def _write(repository: Path, chosen: Sequence[str], outputs: Path) -> tuple[list[str], list[str]]:
+    """Write CI's results into their entries. Returns the entries that changed, and the faults of the others."""
     written, faults = set(), []
     for stored in _awaiting(repository, chosen):
         try:

@@ -31,6 +31,7 @@ def field_faults(slug: str, submission: Submission) -> Iterator[str]:
 
 
 def listing_faults(listed: ListedResult, submission: Submission) -> Iterator[str]:
+    """The faults of one listed result, each under its field's name."""
     benchmark = benchmarks.registry().get(listed.benchmark)
     if benchmark is None:
         yield f"benchmark: {unknown('benchmark', listed.benchmark, benchmarks.registry())}"

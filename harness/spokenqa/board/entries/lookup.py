@@ -30,9 +30,13 @@ def named_predictions(
     if slug in baseline_names():
         return baseline_predictions(slug, gold), Baseline(slug, gold).record
     if not (folder / slug / schema.FILE).is_file():
-        known = dict.fromkeys([*(slugs(folder) if folder.is_dir() else ()), *baseline_names()])
-        raise unknown("file, entry or baseline", name, known)
+        known = list(baseline_names())
+        if folder.is_dir():
+            known = slugs(folder) + known
+        raise unknown("file, entry or baseline", name, dict.fromkeys(known))
     entry = load_entry(folder, slug, only=[gold.key])
-    if entry.faults or not entry.results or not (predictions := entry.results[0].predictions):
-        raise InputError(entry.faults[0] if entry.faults else f"The entry {slug} has no predictions for {gold}.")
+    if entry.faults:
+        raise InputError(entry.faults[0])
+    if not entry.results or not (predictions := entry.results[0].predictions):
+        raise InputError(f"The entry {slug} has no predictions for {gold}.")
     return replace(predictions.stored_for(gold), name=name), entry.results[0].record

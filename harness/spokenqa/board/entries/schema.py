@@ -95,12 +95,17 @@ class Submission(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknow
 
 
 def _tidy(value: Any) -> Any:
-    """Field names are taken in any case, and an empty field is one that is left out."""
+    """The YAML's data with its field names in lower case, and with its empty fields left out."""
     if isinstance(value, list):
         return [_tidy(item) for item in value]
     if not isinstance(value, dict):
         return value
-    tidied = {key.lower(): item if key.lower() == "links" else _tidy(item) for key, item in value.items()}
+    tidied = {}
+    for key, item in value.items():
+        if key.lower() == "links":  # The names of links are the user's text.
+            tidied["links"] = item
+        else:
+            tidied[key.lower()] = _tidy(item)
     if len(tidied) < len(value):
         raise yaml.YAMLError("a key appears twice, in different letter case")
     return {key: item for key, item in tidied.items() if item not in ("", "null", "~")}
@@ -126,8 +131,9 @@ def validate(data: Any) -> tuple[Submission | None, list[str]]:
         return None, ["it must be a mapping of fields, starting with format: 1"]
     if str(data.get("format", FORMAT)) != str(FORMAT):
         return None, [f"format: {quoted(data['format'])} is not {FORMAT}. A later format needs a later spokenqa."]
-    faults = _faults(data, Submission, "")
-    return (None, faults) if faults else (msgspec.convert(data, Submission, strict=False), [])
+    if faults := _faults(data, Submission, ""):
+        return None, faults
+    return msgspec.convert(data, Submission, strict=False), []
 
 
 def _faults(data: dict[str, Any], struct: type[msgspec.Struct], prefix: str) -> list[str]:
@@ -136,15 +142,14 @@ def _faults(data: dict[str, Any], struct: type[msgspec.Struct], prefix: str) -> 
     for name, field in fields.items():
         value = data.get(name)
         if value is None:
-            faults += [f"{prefix}{name}: missing"] if field.required else []
+            if field.required:
+                faults.append(f"{prefix}{name}: missing")
         elif name == "results" and isinstance(value, list) and 0 < len(value) <= 20:
             for i, result in enumerate(value):
-                where = f"results[{i}]."
-                faults += (
-                    _faults(result, ListedResult, where)
-                    if isinstance(result, dict)
-                    else [f"{where[:-1]}: not a mapping"]
-                )
+                if isinstance(result, dict):
+                    faults += _faults(result, ListedResult, f"results[{i}].")
+                else:
+                    faults.append(f"results[{i}]: not a mapping")
         else:
             try:
                 msgspec.convert(value, field.type, strict=False)
@@ -155,7 +160,7 @@ def _faults(data: dict[str, Any], struct: type[msgspec.Struct], prefix: str) -> 
 
 
 def _pattern_faults(value: Any, kind: Any) -> Iterator[str]:
-    """msgspec would quote the regular expression, so the patterns that a value breaks are put in words."""
+    """The patterns that a value breaks, in words. msgspec would quote the regular expression."""
     match value, kind:
         case _, msgspec.inspect.Metadata(type=inner):
             yield from _pattern_faults(value, inner)

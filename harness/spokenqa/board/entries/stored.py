@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -26,7 +26,7 @@ from spokenqa_metrics.answers import Answer
 
 _QUOTE_WORDS = 20
 _MOST_REPEATED = 0.25
-"""Models echo a question now and then. Answers that echo more than this share are a copy of the set."""
+"""The share of its questions that an entry may echo. Models echo one now and then, but more is a copy of the set."""
 _BESIDE_ENTRIES = {"README.md", ".gitkeep", ".DS_Store"}
 
 
@@ -38,7 +38,7 @@ class EntryResult:
     submission: Submission
     listed: ListedResult
     predictions: Predictions | None = None
-    """None while the entry waits for CI to run its model."""
+    """Its answers, which are None while the entry waits for CI to run its model."""
     record: RunRecord | None = None
 
     @cached_property
@@ -59,11 +59,17 @@ class EntryResult:
 
     @property
     def trained(self) -> bool:
-        return self._overlaps([*self.submission.trained_on, *(self.record.trained_on if self.record else ())])
+        """Whether the entry or its run record says that the system was trained on these questions."""
+        if self.record and self._overlaps(self.record.trained_on):
+            return True
+        return self._overlaps(self.submission.trained_on)
 
     @property
     def tuned(self) -> bool:
-        return self._overlaps([*self.submission.tuned_on, *(self.record.tuned_on if self.record else ())])
+        """Whether the entry or its run record says that a choice was made on these questions."""
+        if self.record and self._overlaps(self.record.tuned_on):
+            return True
+        return self._overlaps(self.submission.tuned_on)
 
     def _overlaps(self, splits: Collection[str]) -> bool:
         related = benchmarks.same_family(benchmarks.find(self.listed.benchmark))
@@ -99,7 +105,10 @@ def slug_fault(slug: str, folder: Path) -> str | None:
 
 
 def load_entry(folder: Path, slug: str, only: Collection[str] | None = None) -> StoredEntry:
-    """`only` limits the results that are read, by their keys. Failing to get a benchmark is no fault of an entry's."""
+    """Read an entry, and note its faults.
+
+    `only` limits the results that are read, by their keys. Failing to get a benchmark is no fault of an entry's.
+    """
     root, entry = folder / slug, StoredEntry(slug)
     if problem := slug_fault(slug, folder):
         entry.faults.append(f"{quoted(slug)}: {problem}")
@@ -116,7 +125,8 @@ def load_entry(folder: Path, slug: str, only: Collection[str] | None = None) -> 
     if submission := entry.submission:
         problems += [f"{schema.FILE}: {fault}" for fault in field_faults(slug, submission)]
         for listed in {listed.key: listed for listed in submission.results}.values():
-            expected |= set() if submission.baseline else set(listed.files)
+            if not submission.baseline:
+                expected.update(listed.files)
             if (only is None or listed.key in only) and not any(listing_faults(listed, submission)):
                 gold = benchmarks.load(listed.benchmark, listed.split)
                 try:
@@ -162,7 +172,9 @@ def _read_result(root: Path, present: set[str], result: EntryResult, gold: Gold)
         predictions = replace(predictions, condition=predictions.condition.with_steps(Transcribed(heard)))
         if fault := text_fault(predictions):
             raise InputError(f"{files.predictions} {fault}")
-    record = read_record(root / files.record, name=files.record) if files.record in present else None
+    record = None
+    if files.record in present:
+        record = read_record(root / files.record, name=files.record)
     if record and record.reproduced_by:
         model = submission.model or schema.Model()
         same_model = (record.system, record.revision) == (model.id, model.revision)
@@ -212,8 +224,7 @@ def text_fault(predictions: Predictions) -> str | None:
         return "comes with transcripts, which may not be republished. Leave them out"
     for key, answer in predictions.answers.items():
         for text in (span for span in answer if isinstance(span, str)):
-            words = text.split()
-            runs = (" ".join(words[at : at + _QUOTE_WORDS]) for at in range(len(words) - _QUOTE_WORDS + 1))
+            runs = runs_of_words(text, length=_QUOTE_WORDS)
             if gold.task.answers.align or any(run in gold.by_id[key].context for run in runs):
                 return (
                     f"holds text, which may not be republished, for {quoted(key)}. Quotes are stored as offsets alone"
@@ -222,6 +233,13 @@ def text_fault(predictions: Predictions) -> str | None:
     if repeats > _MOST_REPEATED * len(gold.questions):
         return f"repeats {repeats:,} questions, which may not be republished. Have the system give only its answers"
     return None
+
+
+def runs_of_words(text: str, *, length: int, stride: int = 1) -> Iterator[str]:
+    """The stretches of so many words in a text. Each starts `stride` words after the one before."""
+    words = text.split()
+    for at in range(0, len(words) - length + 1, stride):
+        yield " ".join(words[at : at + length])
 
 
 def _repeats(answer: Answer, question: str) -> bool:

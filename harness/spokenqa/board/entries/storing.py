@@ -13,7 +13,10 @@ from spokenqa.systems.record import RunRecord
 
 
 def storable(predictions: Predictions) -> Predictions:
-    """Entries store answers for the default representation, and no transcripts of text that has no licence."""
+    """The predictions as an entry stores them.
+
+    Answers are for the default representation, and there are no transcripts of text that has no licence.
+    """
     if not predictions.gold.benchmark.entries_may_quote:
         predictions = replace(predictions, condition=predictions.condition.track)
     return predictions.stored_for(benchmarks.load(predictions.gold.benchmark, predictions.gold.split))

@@ -26,7 +26,7 @@ from spokenqa.systems.request import Request, Settings
 
 @dataclass(frozen=True)
 class NewResult:
-    """Without predictions, CI is to run the model."""
+    """A result that is about to be stored. Without predictions, CI is to run the model."""
 
     listed: ListedResult
     predictions: Predictions | None = None
@@ -60,32 +60,54 @@ def from_predictions(predictions: Predictions, record: RunRecord | None, recogni
     )
     if record is None:
         return NewResult(listed, predictions)
-    if predictions.threshold is not None:
-        # Under the MeeQA paper's rule it is a margin around τ1 and τ2, which no option of run stands for.
-        threshold = predictions.threshold if record.settings.tau1 is None else None
-        settings = msgspec.structs.replace(record.settings, abstain=True, null_threshold=threshold)
-        tuned_on = sorted({*record.tuned_on, *filter(None, [predictions.tuned_on])})
-        record = msgspec.structs.replace(record, settings=settings, tuned_on=tuned_on)
-    listed.recogniser = recogniser or (record.recogniser.system if record.recogniser else None)
+    record = _with_threshold(record, predictions)
+    if not recogniser:
+        listed.recogniser = record.recogniser.system if record.recogniser else None
     listed.settings = Settings(**record.settings.chosen())
-    own_prompt = (
-        str(record.settings.prompt).startswith("own-") or record.settings.system_prompt or record.settings.shots
-    )
-    stock = condition == Condition(gold.source) and not own_prompt and not predictions.replies
-    stock = stock and (predictions.threshold is None or record.settings.tau1 is None)
-    if stock and record.revision:
+    if record.revision and _is_stock_run(predictions, record):
         problem = None
         with suppress(InputError):  # Without the Hub, the check will say.
             problem = obstacle(record.system, hub_model(record.system, record.revision), gold, listed.settings)
         if problem:
             note(f"CI will not reproduce this entry: {problem}.")
         listed.rerun = not problem
-    model = Model(id=record.system if record.revision else None, revision=record.revision, parameters=record.parameters)
-    record = msgspec.structs.replace(record, reproduced_by=None)
-    return NewResult(listed, predictions, record, model if record.parameters else None)
+    return NewResult(listed, predictions, msgspec.structs.replace(record, reproduced_by=None), _model_of(record))
+
+
+def _with_threshold(record: RunRecord, predictions: Predictions) -> RunRecord:
+    """The record, with any threshold that was applied to the predictions after their run."""
+    threshold = predictions.threshold
+    if threshold is None:
+        return record
+    if record.settings.tau1 is not None:
+        # Under the MeeQA paper's rule it is a margin around τ1 and τ2, which no option of run stands for.
+        threshold = None
+    settings = msgspec.structs.replace(record.settings, abstain=True, null_threshold=threshold)
+    tuned_on = set(record.tuned_on)
+    if predictions.tuned_on:
+        tuned_on.add(predictions.tuned_on)
+    return msgspec.structs.replace(record, settings=settings, tuned_on=sorted(tuned_on))
+
+
+def _is_stock_run(predictions: Predictions, record: RunRecord) -> bool:
+    """Whether the settings that an entry lists are enough to repeat this run."""
+    settings = record.settings
+    if predictions.condition != Condition(predictions.gold.source) or predictions.replies:
+        return False
+    if str(settings.prompt).startswith("own-") or settings.system_prompt or settings.shots:
+        return False
+    return predictions.threshold is None or settings.tau1 is None
+
+
+def _model_of(record: RunRecord) -> Model | None:
+    if not record.parameters:
+        return None
+    hub_id = record.system if record.revision else None
+    return Model(id=hub_id, revision=record.revision, parameters=record.parameters)
 
 
 def from_model(gold: Gold, request: Request, leave_to_ci: bool) -> NewResult:
+    """The result of a Hub model, which is run here unless it is left to CI."""
     if gold.benchmark.heard:
         raise InputError(f"The questions of {gold} are heard, and --model reads text. Submit the file of a run.")
     if not leave_to_ci:
@@ -100,12 +122,14 @@ def from_model(gold: Gold, request: Request, leave_to_ci: bool) -> NewResult:
     return NewResult(listed, model=Model(id=request.system, revision=found.revision, parameters=found.parameters))
 
 
+def _means(predictions: Predictions, protocol: str) -> str:
+    scores = score_predictions(predictions, protocol).scores
+    return ", ".join(f"{metric.label} {values.mean():.2f}" for metric, values in scores.values.items())
+
+
 def score_changes(sent: Predictions, stored: Predictions) -> Iterator[str]:
     """Say where storing answers as offsets moved a score."""
     for protocol in sent.gold.task.scoring.protocols:
-        before, after = (
-            ", ".join(f"{metric.label} {values.mean():.2f}" for metric, values in scores.values.items())
-            for scores in (score_predictions(sent, protocol).scores, score_predictions(stored, protocol).scores)
-        )
+        before, after = _means(sent, protocol), _means(stored, protocol)
         if before != after:
             yield f"As stored offsets, the {protocol} score goes from {before} to {after}."

@@ -61,13 +61,16 @@ class EntryWriter:
         self._take(fields)
 
     def _take(self, fields: Mapping[str, Any]) -> None:
+        """Add these fields to the entry's. Splits and links add up, and any other change needs --overwrite."""
         for name, value in fields.items():
             old = self.fields.get(name)
             if value and name in ("trained_on", "tuned_on"):
                 value = sorted({*self.fields[name], *value})
             elif value and old:
-                value = {**old, **value} if name == "links" else value
-                changed = any(value[key] != old[key] for key in old) if name == "links" else value != old
+                changed = value != old
+                if name == "links":
+                    value = {**old, **value}
+                    changed = any(value[key] != old[key] for key in old)
                 if changed and not self.overwrite:
                     raise InputError(
                         f"{self.root.name} already has the {name} {quoted(old)}. Pass --overwrite to change it."
@@ -84,13 +87,18 @@ class EntryWriter:
             self._take({"trained_on": record.trained_on, "tuned_on": record.tuned_on})
         self._take({"tuned_on": [tuned_on] if tuned_on else []})
         missing = [name for name in _ASKED if not self.fields.get(name)]
-        if missing and ask is None:
+        if ask:
+            self.fields |= {name: ask(_ASKED[name]) for name in missing}
+        elif missing:
             raise InputError(f"A new entry needs {', '.join(map(flag, missing))}.")
-        self.fields |= {name: ask(_ASKED[name]) for name in missing if ask}
 
     def validated(self, listed: ListedResult, model: Model | None = None) -> Submission:
-        others = [old for old in (self.before.results if self.before else ()) if old.key != listed.key]
-        earlier = self.before.model if self.before and others else None
+        """The entry as it would be with this result. Any fault in it is refused."""
+        others, earlier = [], None
+        if self.before:
+            others = [old for old in self.before.results if old.key != listed.key]
+            if others:
+                earlier = self.before.model
         if earlier and model and (earlier.id, earlier.revision) != (model.id, model.revision):
             raise InputError(
                 f"{self.root.name} is another model or revision. One entry is one model: choose another slug."
@@ -102,26 +110,31 @@ class EntryWriter:
         return submission
 
     def write(self, new: NewResult) -> None:
-        """submission.yaml goes last, so an interrupted command leaves no result that is half there."""
+        """Write the result.
+
+        submission.yaml goes last, so an interrupted command leaves no result that is half there.
+        """
         submission = self.validated(new.listed, new.model)
         others = [self.root / old.files.record for old in submission.results if old.key != new.listed.key]
         if models := second_model([new.record, *(read_record(path) for path in others if path.is_file())]):
             raise InputError(f"{self.root.name} would hold {models}. One entry is one model: choose another slug.")
-        for fault in quote_faults({schema.FILE: submission, "the run record": new.record}, submission):
+        if fault := next(quote_faults({schema.FILE: submission, "the run record": new.record}, submission), None):
             raise InputError(fault)
-        stored = storable(new.predictions) if new.predictions else None
-        if stored and new.predictions and new.predictions.condition.transcripts and not stored.condition.transcripts:
-            note("The transcripts are left out of the entry, since these questions may not be republished.")
-        if stored and (leak := text_fault(stored)):
-            raise InputError(f"{stored.name} {leak}.")
-        files = result_files(new.listed, stored, new.record) if stored else {}
+        files = {}
+        if new.predictions:
+            stored = storable(new.predictions)
+            if new.predictions.condition.transcripts and not stored.condition.transcripts:
+                note("The transcripts are left out of the entry, since these questions may not be republished.")
+            if leak := text_fault(stored):
+                raise InputError(f"{stored.name} {leak}.")
+            files = result_files(new.listed, stored, new.record)
         if large := [name for name, content in files.items() if len(content) > MAX_STORED]:
             raise InputError(f"{large[0]} would be over an entry's limit of {MAX_STORED // MB} MB a file.")
         text = schema.dump(submission)
         if self.before:  # Appending keeps the comments and layout of a file that was edited by hand.
-            longer = (
-                read_text(self.root / schema.FILE).replace("\r\n", "\n").rstrip() + "\n" + schema.dump([new.listed])
-            )
-            text = longer if schema.parse(longer)[0] == submission else text
+            present = read_text(self.root / schema.FILE).replace("\r\n", "\n").rstrip()
+            longer = present + "\n" + schema.dump([new.listed])
+            if schema.parse(longer)[0] == submission:
+                text = longer
         write_result(self.root, new.listed, files)
         write(self.root / schema.FILE, text)
