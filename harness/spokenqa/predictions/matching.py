@@ -22,7 +22,10 @@ def _finder(gold: Gold) -> Callable[[str], Question | None]:
         return gold.by_id.get(key) or gold.by_folded_id.get(key.casefold())
 
     def find(key: str) -> Question | None:
-        return named(key) or (named(key.rpartition("_")[0]) if gold.task.questions.per_judge_ids else None)
+        question = named(key)
+        if question is None and gold.task.questions.per_judge_ids:
+            return named(key.rpartition("_")[0])
+        return question
 
     return find
 
@@ -32,8 +35,13 @@ def select(gold: Gold, ids: Ids | None, columns: Columns | None = None) -> Gold:
     if ids is None:
         return gold
     find = _finder(gold.whole or gold)
-    found = {line: find(line) or find(line.split(maxsplit=1)[0] if line else "") for line in read_ids(ids, columns)}
-    return gold.subset([question.id if question else line for line, question in found.items()])
+    chosen = []
+    for line in dict.fromkeys(read_ids(ids, columns)):
+        question = find(line)
+        if question is None and line:
+            question = find(line.split(maxsplit=1)[0])
+        chosen.append(question.id if question else line)
+    return gold.subset(chosen)
 
 
 def match(records: Records, gold: Gold, parse: Callable[[Any, Question], T]) -> tuple[dict[str, T], int]:
@@ -60,14 +68,17 @@ def match(records: Records, gold: Gold, parse: Callable[[Any, Question], T]) -> 
 
 
 def _what_fits(ids: Collection[str], tried: Gold) -> str:
+    """A hint for ids that match no question: which benchmark they do fit."""
     if not ids:
         return "It holds no ids at all."
     fits = []
     for benchmark in benchmarks.registry().values():
-        # What would take a long download to look at is left out.
-        for split in benchmark.splits if benchmark.trainable or benchmark.dataset.invented or benchmark.card else ():
+        if not (benchmark.trainable or benchmark.dataset.invented or benchmark.card):
+            continue  # It would take a long download to look at.
+        for split in benchmark.splits:
             with suppress(InputError):
-                if any(map(_finder(gold := benchmarks.load(benchmark, split)), ids)):
+                gold = benchmarks.load(benchmark, split)
+                if any(map(_finder(gold), ids)):
                     fits.append(f"{gold.benchmark.name} --split {split}")
     if fits:
         return f"Its ids fit {' or '.join(fits)}."

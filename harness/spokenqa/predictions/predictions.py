@@ -20,6 +20,8 @@ from spokenqa_metrics.answers import Answer, Unplaced
 
 @dataclass(frozen=True)
 class Predictions:
+    """A system's answers to the questions of one split, with the condition that it answered under."""
+
     gold: Gold
     answers: Mapping[str, Answer]
     condition: Condition
@@ -95,6 +97,7 @@ class Predictions:
         return replace(self, candidates={key: Candidate(answer, scores[key]) for key, answer in self.answers.items()})
 
     def at_threshold(self, threshold: float, tuned_on: str | None = None) -> "Predictions":
+        """These predictions, with no answer wherever the no-answer score is above the threshold."""
         self.require_candidates()
         if not math.isfinite(threshold):
             raise InputError("--null-threshold takes a finite number.")
@@ -169,5 +172,6 @@ class Predictions:
 
 
 def encode_table(table: Mapping[str, Any]) -> bytes:
+    """A JSON object with one key to a line."""
     encode = msgspec.json.Encoder().encode
     return b"{\n" + b",\n".join([encode(key) + b":" + encode(value) for key, value in table.items()]) + b"\n}"

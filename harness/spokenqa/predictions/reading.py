@@ -47,7 +47,10 @@ def read_predictions(
     name: str | None = None,
     columns: Columns | None = None,
 ) -> Predictions:
-    """With `any_input`, a file that answers the same questions in another form is read as what it says it is."""
+    """Read a system's answers, and match them to a benchmark's questions.
+
+    With `any_input`, a file that answers the same questions in another form is read as what it says it is.
+    """
     benchmark = benchmarks.find(benchmark)
     records = read_answers(source, name, columns)
     for key, value in records.pairs:
@@ -57,17 +60,17 @@ def read_predictions(
     header = read_header(records)
     if header:
         if any_input:
-            benchmark = {other.name: other for other in benchmarks.same_dataset(benchmark)}.get(
-                header.benchmark, benchmark
-            )
+            related = {other.name: other for other in benchmarks.same_dataset(benchmark)}
+            benchmark = related.get(header.benchmark, benchmark)
         check_split(header, records.name, benchmark, split, representation)
         gold = benchmarks.load(benchmark, split, header.representation or representation)
-        predictions = _from_our_file(records, header, select(gold, header.subset if ids is None else ids, columns))
+        if ids is None:
+            ids = header.subset
+        predictions = _from_our_file(records, header, select(gold, ids, columns))
         transcripts = transcripts or header.transcripts
     else:
-        predictions = _from_another_file(
-            records, select(benchmarks.load(benchmark, split, representation), ids, columns), replies
-        )
+        gold = benchmarks.load(benchmark, split, representation)
+        predictions = _from_another_file(records, select(gold, ids, columns), replies)
     if transcripts:
         predictions = _with_transcripts(predictions, transcripts, columns)
     scores = Records(records.name, records.no_answer)
@@ -83,7 +86,10 @@ def _from_our_file(records: Records, header: Header, gold: Gold) -> Predictions:
     source = gold.source
     if header.input == AUDIO:
         # Only transcripts can be of unknown audio. A file that names no clips otherwise means the benchmark's.
-        source = gold.audio_source(header.clips or (None if header.transcripts else RELEASED_CLIPS))
+        clips = header.clips
+        if not clips and not header.transcripts:
+            clips = RELEASED_CLIPS
+        source = gold.audio_source(clips)
     with blaming(records.name):
         condition = gold.condition_of(source, *stored_steps(records.header))
         if condition.until_heard.steps and header.input != AUDIO:
@@ -123,7 +129,7 @@ def _parsed_answers(records: Records, gold: Gold) -> tuple[dict[str, Answer], in
 
 
 def _with_transcripts(predictions: Predictions, transcripts: FileOrData, columns: Columns | None) -> Predictions:
-    """Transcripts show that the system heard audio, and not which."""
+    """The predictions with what a recogniser heard. Transcripts show that the system heard audio, and not which."""
     gold, condition = predictions.gold, predictions.condition
     heard = read_transcripts(transcripts, gold, required=predictions.answers, columns=columns)
     if not condition.source.is_audio:
@@ -154,7 +160,10 @@ def as_response(value: Any, question: Question) -> Response:
 
 
 def _refuse_scores(records: Records, gold: Gold, answers: Mapping[str, Answer]) -> None:
-    """Numbers are answers too, but not when all are numbers and the questions mostly ask for something else."""
+    """Refuse a file of no-answer scores that was given as answers.
+
+    Numbers are answers too, but not when all are numbers and the questions mostly ask for something else.
+    """
     numeric = all(is_score(value) for _, value in records.pairs)
     if numeric and 2 * sum(_asks_for_a_number(gold.by_id[key], answers[key]) for key in answers) < len(answers):
         raise InputError(
@@ -164,6 +173,7 @@ def _refuse_scores(records: Records, gold: Gold, answers: Mapping[str, Answer]) 
 
 
 def _asks_for_a_number(question: Question, answer: Answer) -> bool:
-    text, wanted = (answer_text(question.context, spans) for spans in (answer, sum(question.judges, ())))
+    text = answer_text(question.context, answer)
+    wanted = answer_text(question.context, sum(question.judges, ()))
     looks_like_a_logit = len(text.partition(".")[2]) > 3
     return f" {text}" in question.context or (any(map(str.isdigit, wanted)) and not looks_like_a_logit)

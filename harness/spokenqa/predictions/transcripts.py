@@ -26,11 +26,13 @@ def read_transcripts(
     name: str | None = None,
     columns: Columns | None = None,
 ) -> dict[str, str]:
-    """`required` are the ids that must have a transcript: by default, all."""
+    """Each question's transcript. `required` are the ids that must have a transcript: by default, all."""
     gold.require_speech()
     records = read_heard(source, gold.source.spoken or "question", name, columns)
     heard = match(records, gold, _transcript)[0]
-    if missing := [key for key in (gold.by_id if required is None else required) if key not in heard]:
+    if required is None:
+        required = gold.by_id
+    if missing := [key for key in required if key not in heard]:
         raise InputError(
             f"{records.name}: {len(missing):,} questions have no transcript: {first_few(missing)}. "
             "Add them, or choose the questions with --ids."

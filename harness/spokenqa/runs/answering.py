@@ -26,6 +26,8 @@ from spokenqa.tasks.response import Response
 
 @dataclass(frozen=True)
 class FinishedRun:
+    """A run's predictions and record, and why each other question has no answer."""
+
     predictions: Predictions
     record: RunRecord
     failures: dict[str, Failure]
@@ -56,7 +58,10 @@ def answer(
         job = Job(system, assignment, output)
         ids, failures = assignment.ids, {}
         if heard is not None:
-            transcripts = heard.run() if isinstance(heard, Transcription) else heard
+            if isinstance(heard, Transcription):
+                transcripts = heard.run()
+            else:
+                transcripts = heard
             job.record.recogniser, failures = transcripts.record, transcripts.failures
             ids = [key for key in ids if key in transcripts]
             condition = condition.with_steps(Transcribed({key: transcripts[key] for key in ids}))
@@ -65,7 +70,7 @@ def answer(
             return _responses_in(output, earlier, gold, condition)
 
         responses = job.responses(gold.items(condition, ids), rebuild)
-        earlier = job.earlier and job.earlier.reply_recogniser
+        earlier = job.earlier.reply_recogniser if job.earlier else None
         if reply_recogniser:
             changed = bool(earlier and reply_recogniser.record.differences(earlier))
             responses = transcribed(responses, reply_recogniser, output.path, again=changed)

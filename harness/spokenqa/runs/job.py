@@ -56,7 +56,10 @@ def questions_fingerprint(gold: Gold) -> str:
 
 
 class Job:
-    """Making one refuses an output that holds other work. Make it inside `output.locked()`."""
+    """One worker's work on one output.
+
+    Making one refuses an output that holds other work, so make it inside `output.locked()`.
+    """
 
     def __init__(self, worker: Worker, assignment: Assignment, output: Output) -> None:
         self.worker, self.assignment, self.output = worker, assignment, output
@@ -156,7 +159,10 @@ class Job:
         ours.finish(per_second=succeeded / max(seconds, 1e-6), processes=this_process().of)
         if ours.kind in ("generative", "endpoint"):
             spent = (Usage(own.prompt_tokens, own.completion_tokens, int(own.cut)) for own in new.values())
-            ours.usage = sum(spent, (earlier and earlier.usage) or Usage())
+            before = Usage()
+            if earlier and earlier.usage:
+                before = earlier.usage
+            ours.usage = sum(spent, before)
 
     def save(
         self, content: bytes, responses: Mapping[str, Response], views: Mapping[str, bytes], *, answered: int

@@ -42,7 +42,8 @@ def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
     seconds = sum(record.questions / (record.questions_per_second or 1) for record in records)
     speed = round(questions / max(seconds, 1e-6), 2)
     merged = msgspec.structs.replace(records[0], shard=None, questions=questions, questions_per_second=speed)
-    merged.usage = merged.usage and sum((record.usage or Usage() for record in records), Usage())
+    if merged.usage:
+        merged.usage = sum((record.usage or Usage() for record in records), Usage())
     if merged.close_calls:
         redone = sum((record.close_calls or {}).get("redone", 0) for record in records)
         merged.close_calls = {**merged.close_calls, "redone": redone}
@@ -52,6 +53,7 @@ def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
 def merge_predictions(
     paths: Sequence[Path], benchmark: PathLike | Benchmark | None = None
 ) -> tuple[Predictions, RunRecord]:
+    """The predictions and the record of a whole run, from the files of its shards."""
     shards, record = _merged_record(paths)
     header = read_header(read_answers(paths[0]))
     if header is None:
@@ -88,6 +90,7 @@ def merge_response_files(paths: Sequence[Path], record: RunRecord) -> ResponseFi
 
 
 def merge_transcripts(paths: Sequence[Path]) -> tuple[dict[str, str], RunRecord]:
+    """The transcripts and the record of a whole transcription, from the files of its shards."""
     shards, record = _merged_record(paths)
     parts = [list(saved_transcripts(path).items()) for _, path in sorted(zip(shards, paths, strict=True))]
     dealt = [part[i] for i in range(max(map(len, parts))) for part in parts if i < len(part)]

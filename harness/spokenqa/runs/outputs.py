@@ -26,6 +26,8 @@ _REPORT = re.compile(
 
 
 class _Exported(msgspec.Struct, forbid_unknown_fields=True):
+    """A line of a file that `export` wrote."""
+
     id: msgspec.Raw
     context: msgspec.Raw
     question: msgspec.Raw = msgspec.Raw()
@@ -41,7 +43,9 @@ def _last_record(output: Path) -> RunRecord | None:
 def record_of(output: Path) -> RunRecord | None:
     """The record of this very file. One left from an earlier file of the same name does not count."""
     record = _last_record(output)
-    return record if record and output.is_file() and record.output_sha256 == file_checksum(output) else None
+    if record and output.is_file() and record.output_sha256 == file_checksum(output):
+        return record
+    return None
 
 
 def partial_folder(output: Path) -> Path:
@@ -50,6 +54,7 @@ def partial_folder(output: Path) -> Path:
 
 
 def _free_to_remake(path: Path) -> bool:
+    """Whether a file costs nothing to make again: a baseline's answers, a report, a plot or an export."""
     if not path.is_file():
         return True
     if record := record_of(path):
@@ -66,11 +71,13 @@ def _free_to_remake(path: Path) -> bool:
 
 @dataclass(frozen=True)
 class Output:
+    """The file that a command writes, and what it may replace."""
+
     path: Path
     inputs: Sequence[object] = ()
     """What the command reads. Those that are not paths are passed over."""
     overwrite: bool | None = None
-    """None for a command that has no --overwrite."""
+    """Whether --overwrite was passed. It is None for a command that has no such option."""
     announce: bool = False
     in_cache: bool = False
     """Whether the file is ours to replace, though a finished run in it is still reused."""
@@ -85,8 +92,9 @@ class Output:
         return [self.path, *(side_file(self.path, kind) for kind in ("run", *DETAILS))]
 
     def refuse_inputs(self, *, with_side_files: bool) -> None:
-        for path in filter(self._is_input, self._paths(with_side_files)):
-            raise InputError(f"{path} is one of this command's inputs. Choose another file to write.")
+        for path in self._paths(with_side_files):
+            if self._is_input(path):
+                raise InputError(f"{path} is one of this command's inputs. Choose another file to write.")
 
     def claim(self, *, with_side_files: bool = False, difference: str | None = None) -> None:
         """Refuse what writing must not replace. `difference` is how the run that the file holds is another one."""
@@ -99,7 +107,9 @@ class Output:
                 continue
             holds = "other work"
             if earlier := record_of(path):
-                holds = ", with ".join(filter(None, [f"another run, of {earlier.system}", difference]))
+                holds = f"another run, of {earlier.system}"
+                if difference:
+                    holds += f", with {difference}"
             elif _last_record(path):
                 holds = "edits"
             remedy = "remove it" if self.overwrite is None else "pass --overwrite"

@@ -87,7 +87,9 @@ def _from_views(output: Path, predictions: Predictions) -> dict[str, Response]:
     replies = _read_side_file(output, "raw", dict[str, str]) or {}
     spans = _read_side_file(output, "spans", dict[str, dict[str, Any]]) or {}
     responses = {}
-    for key in (key for key in gold.by_id if key in answers or key in replies):
+    for key in gold.by_id:
+        if key not in answers and key not in replies:
+            continue
         candidate = None
         if key in spans:
             try:

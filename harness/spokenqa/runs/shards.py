@@ -37,7 +37,9 @@ def this_process() -> Shard:
     """This process's place among those that `torchrun` or `accelerate launch` started."""
     rank, size = (os.environ.get(name, "") for name in ("RANK", "WORLD_SIZE"))
     launched = "MASTER_ADDR" in os.environ and rank.isdecimal() and size.isdecimal() and int(rank) < int(size)
-    return Shard(int(rank) + 1, int(size)) if launched else WHOLE  # Other programs set RANK too.
+    if not launched:  # Other programs set RANK too.
+        return WHOLE
+    return Shard(int(rank) + 1, int(size))
 
 
 def from_every_process(own: T) -> list[T]:

@@ -29,7 +29,10 @@ class Transcripts(dict[str, str]):
 
 
 class Transcription:
-    """Making one loads the recogniser and refuses what cannot work. Make it and run it inside `output.locked()`."""
+    """A recogniser's work on one output.
+
+    Making one loads the recogniser and refuses what cannot work. Make it and run it inside `output.locked()`.
+    """
 
     def __init__(self, gold: Gold, condition: Condition, request: Request, output: Output, shard: Shard) -> None:
         require("models", "soundfile", "soxr")
