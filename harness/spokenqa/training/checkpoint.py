@@ -40,14 +40,20 @@ def make_checkpoint(
     arguments: str,
     save_seconds: float = 120,
 ) -> ReaderCard | None:
-    """Returns the card in the process that wrote the checkpoint. With no epochs, only the decision is tuned."""
+    """Train a reader and write it to `output`.
+
+    With no epochs, only the decision is tuned. The card is returned in the process that wrote the checkpoint.
+    """
     if output.exists() and (output.is_file() or any(output.iterdir())):
         raise InputError(f"{output} already exists and is not an empty folder. Choose another, or remove it.")
     files = resolve(request.system, request.model.revision)
     if files.kind in ("generative", "speech"):
         files.expect("span", "train takes a text encoder")
     earlier = read_card(files)
-    has_head = recipe.weights is not None if recipe.epochs else bool(earlier and earlier.decision.tau1 is not None)
+    if recipe.epochs:
+        stages, has_head = data.stages, recipe.weights is not None
+    else:
+        stages, has_head = [], bool(earlier and earlier.decision.tau1 is not None)
     if not recipe.epochs and not (data.held_out and (earlier or "QuestionAnswering" in files.architecture)):
         raise InputError("With --epochs 0 only thresholds are tuned, which takes a span model and held-out questions.")
     set_seed(recipe.seed)
@@ -56,7 +62,6 @@ def make_checkpoint(
     positions = getattr(reader.config, "max_position_embeddings", None)
     windower = Windower(tokenizer, positions, benchmark.task, request.settings)
     examples = Examples(windower, benchmark.task)
-    stages = data.stages if recipe.epochs else []
     beyond = sum(examples.encode(question).beyond for stage in stages for question in stage)
     note(
         f"{sum(map(len, stages)):,} training questions. {beyond:,} answers lie beyond the window and add no span loss."
@@ -83,17 +88,17 @@ def make_checkpoint(
             decision, f1 = tune(reader, windower, data.held_out, has_head)
         elif has_head:
             decision = Decision(decision.max_answer_tokens, True, tau1=0.6, tau2=0.8)  # From the paper's grid.
-        before = f"{earlier.training_data}; then " if earlier else f"{files.name}, "
+        verb = "fine-tuned" if stages else "thresholds tuned"
         card = ReaderCard(
             format=1,
             task=benchmark.task.name,
             representation=representation,
             reading=windower.settings(),
             decision=decision,
-            training_data=f"{before}{'fine-tuned' if stages else 'thresholds tuned'} on {data.description}",
-            trained_on=sorted({*(data.trained_on if stages else ()), *(earlier.trained_on if earlier else ())}),
-            tuned_on=sorted({*data.tuned_on, *(earlier.tuned_on if earlier else ())}),
-            recipe=[*(earlier.recipe if earlier else ()), arguments],
+            training_data=f"{verb} on {data.description}",
+            trained_on=sorted(set(data.trained_on)) if stages else [],
+            tuned_on=sorted(set(data.tuned_on)),
+            recipe=[arguments],
             training={
                 **start,
                 **msgspec.to_builtins(recipe),
@@ -103,6 +108,7 @@ def make_checkpoint(
                 "held_out_f1": f1,
             },
         )
+        card = _with_history(card, earlier, files.name)
         finished = work / key / "finished"
         reader.save(finished, card)
         tokenizer.save_pretrained(finished)
@@ -116,9 +122,25 @@ def make_checkpoint(
     return card
 
 
+def _with_history(card: ReaderCard, earlier: ReaderCard | None, base_model: str) -> ReaderCard:
+    """The card of this training, with what the model that it started from had been through."""
+    if earlier is None:
+        return msgspec.structs.replace(card, training_data=f"{base_model}, {card.training_data}")
+    return msgspec.structs.replace(
+        card,
+        training_data=f"{earlier.training_data}; then {card.training_data}",
+        trained_on=sorted({*earlier.trained_on, *card.trained_on}),
+        tuned_on=sorted({*earlier.tuned_on, *card.tuned_on}),
+        recipe=[*earlier.recipe, *card.recipe],
+    )
+
+
 @contextmanager
 def _naming_a_full_disk(folder: Path, reader: Reader) -> Iterator[None]:
-    """torch and safetensors report one in errors of their own, and may have removed the file that did not fit."""
+    """Turn a full disk into an InputError.
+
+    torch and safetensors report one in errors of their own, and may have removed the file that did not fit.
+    """
     try:
         yield
     except (RuntimeError, SafetensorError):
@@ -128,8 +150,9 @@ def _naming_a_full_disk(folder: Path, reader: Reader) -> Iterator[None]:
 
 
 def _model_card(files: ModelFiles, benchmark: Benchmark, card: ReaderCard) -> str:
-    base = {"base_model": files.name} if files.revision else {}
-    metadata = {"language": "en", "pipeline_tag": "question-answering", "tags": ["spokenqa"], **base}
+    metadata = {"language": "en", "pipeline_tag": "question-answering", "tags": ["spokenqa"]}
+    if files.revision:
+        metadata["base_model"] = files.name
     details = yaml.safe_dump(msgspec.to_builtins(card), sort_keys=False, allow_unicode=True)
     return (
         f"---\n{yaml.safe_dump(metadata)}---\n\n# A span reader trained with spokenqa\n\n"

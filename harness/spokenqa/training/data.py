@@ -20,6 +20,8 @@ from spokenqa_metrics.scorer import is_answerable
 
 @dataclass(frozen=True)
 class Data:
+    """The questions of each stage, those that are held out, and the evaluation splits that each part touches."""
+
     stages: list[list[Question]]
     held_out: Gold | None
     description: str
@@ -43,6 +45,7 @@ def _source(name: PathLike, split: str, representation: str | None) -> Gold:
 
 
 def _unit(question: Question) -> str:
+    """What is held out as a whole: a question's meeting or passage, or else the question."""
     return question.group or question.id
 
 
@@ -50,7 +53,9 @@ def _public_splits(benchmark: Benchmark) -> Iterator[Gold]:
     for other in benchmarks.registry().values():
         if not other.has_passages:  # A reader learns from passages, and these sets' ids are mere numbers.
             continue
-        for split in other.splits if other.task.name == benchmark.task.name and not other.dataset.invented else ():
+        if other.task.name != benchmark.task.name or other.dataset.invented:
+            continue
+        for split in other.splits:
             if other.at_hand():
                 yield benchmarks.load(other, split)
             else:
@@ -65,8 +70,11 @@ def splits_seen(questions: Sequence[Question], public: Sequence[Gold]) -> list[s
         same = sum(question.id in gold.by_id for question in questions)
         related = {question.group for question in questions} & groups
         if (same or related) and _is_test(gold.benchmark, gold.split):
-            held = f"{same:,} test questions" if same else f"{len(related):,} test {gold.task.groups}"
-            example = f", such as {first_few(sorted(related))}" if related else ""
+            held, example = f"{same:,} test questions", ""
+            if not same:
+                held = f"{len(related):,} test {gold.task.groups}"
+            if related:
+                example = f", such as {first_few(sorted(related))}"
             raise InputError(f"The data holds {held} of {gold.benchmark.name}{example}. Take them out.")
         if same or related:
             seen.append(gold.key)
@@ -82,7 +90,10 @@ def gather(
     transcripts: Path | None = None,
     holdout: float | None = None,
 ) -> Data:
-    """`stages` are trained in turn, and the sets within one are mixed."""
+    """Load the training data, and hold some of it out.
+
+    `stages` are trained in turn, and the sets within one are mixed.
+    """
     sets = [[_source(name, split, representation) for name in stage] for stage in stages]
     everything = [gold for stage in sets for gold in stage]
     if odd := [gold for gold in everything if gold.task.name != benchmark.task.name]:
@@ -100,7 +111,8 @@ def gather(
     public = list(_public_splits(benchmark))
     splits_seen([question for stage in questions for question in stage], public)
 
-    held_out, decides = None, any(not is_answerable(q.judges) for q in last) or benchmark.task.scoring.judges_abstain
+    held_out = None
+    decides = any(not is_answerable(q.judges) for q in last) or benchmark.task.scoring.judges_abstain
     if holdout is None and split == "train" and everything[-1].benchmark.trainable and len(benchmark.splits) > 1:
         held_out = benchmarks.load(benchmark, "dev", representation)  # As in the paper.
     elif holdout or (holdout is None and decides):
@@ -109,16 +121,19 @@ def gather(
         held_out = Gold(
             benchmark, "held-out", representation, questions=[q for q in last if _unit(q) in kept], checksum=""
         )
-    held = set(map(_unit, held_out.questions)) if held_out else set()
-    questions = [[question for question in stage if _unit(question) not in held] for stage in questions]
+    if held_out:
+        held = set(map(_unit, held_out.questions))
+        questions = [[question for question in stage if _unit(question) not in held] for stage in questions]
     if not all(questions):
         raise InputError(f"No {benchmark.task.groups} are left to train on. Lower --holdout, or give more data.")
 
     description = ", then ".join(" and ".join(gold.title for gold in stage) for stage in sets)
+    if transcripts:
+        description += f" (questions from {transcripts.name})"
     return Data(
         stages=questions,
         held_out=held_out,
-        description=description + (f" (questions from {transcripts.name})" if transcripts else ""),
+        description=description,
         trained_on=splits_seen([question for stage in questions for question in stage], public),
         tuned_on=splits_seen(held_out.questions, public) if held_out else [],
     )

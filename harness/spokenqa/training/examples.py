@@ -16,38 +16,43 @@ Row = tuple[int, int, int]
 
 
 class Examples:
-    """Windows are cut when a batch needs them, so memory holds only the text."""
+    """Turns questions into batches. Windows are cut when a batch needs them, so memory holds only the text."""
 
     def __init__(self, windower: Windower, task: Task) -> None:
         self.windower, self.task = windower, task
 
     def encode(self, question: Question) -> "Encoded":
-        # An answer with several spans trains on its first.
-        spans = [
-            locate(question.context, answer)[0] if answer else None for answer in self.task.spans.targets(question)
-        ]
         windows = self.windower.cut(question.item())
         rows: list[list[Row]] = [[] for _ in windows]
         beyond = 0
-        for span in spans:
+        for answer in self.task.spans.targets(question):
+            # An answer with several spans trains on its first.
+            span = locate(question.context, answer)[0] if answer else None
             found = [window.tokens(span) if isinstance(span, Offsets) else None for window in windows]
             lost = span is not None and not any(found)
-            beyond += lost
+            if lost:
+                beyond += 1
             for window, tokens, targets in zip(windows, found, rows, strict=True):
-                targets.append(
-                    (NO_SPAN, NO_SPAN, 1) if lost else (*tokens, 1) if tokens else (window.null, window.null, 0)
-                )
+                if lost:
+                    targets.append((NO_SPAN, NO_SPAN, 1))
+                elif tokens:
+                    targets.append((*tokens, 1))
+                else:
+                    targets.append((window.null, window.null, 0))
         return Encoded(windows, rows, beyond)
 
     def collate(self, questions: Sequence[Question]) -> dict[str, Any]:
         encoded = [self.encode(question) for question in questions]
         windows = [window for item in encoded for window in item.windows]
-        rows = [(i, *row) for i, targets in enumerate(r for item in encoded for r in item.rows) for row in targets]
+        rows_by_window = [targets for item in encoded for targets in item.rows]
+        rows = [(i, *row) for i, targets in enumerate(rows_by_window) for row in targets]
         inputs = {name: torch.from_numpy(array) for name, array in self.windower.batch(windows).items()}
         return {**inputs, "targets": torch.tensor(rows).T.contiguous()}
 
 
 class Encoded(NamedTuple):
+    """A question's windows, and each judge's target in each."""
+
     windows: list[Window]
     rows: list[list[Row]]
     beyond: int

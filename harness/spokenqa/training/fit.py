@@ -24,6 +24,8 @@ _WHOLE = "whole"  # Written last, so that a checkpoint cut short by a kill is ne
 
 
 class _Progress(TrainerCallback):
+    """Shows a progress bar, and saves a checkpoint now and then."""
+
     def __init__(self, label: str, save_seconds: float) -> None:
         self.label, self.save_seconds, self.saved = label, save_seconds, time.monotonic()
 
@@ -34,7 +36,10 @@ class _Progress(TrainerCallback):
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self.advance(1)
         # Processes must agree on when to save, so several of them count steps and not seconds.
-        due = state.global_step % 500 == 0 if args.world_size > 1 else time.monotonic() - self.saved > self.save_seconds
+        if args.world_size > 1:
+            due = state.global_step % 500 == 0
+        else:
+            due = time.monotonic() - self.saved > self.save_seconds
         control.should_save = due or state.global_step == state.max_steps
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
@@ -54,9 +59,14 @@ class _Progress(TrainerCallback):
 class _Arguments(TrainingArguments):
     @property
     def device(self) -> Any:
-        """transformers always takes the first GPU, while accelerate takes the one that it is told."""
+        """The device to train on.
+
+        transformers always takes the first GPU, while accelerate takes the one that it is told.
+        """
         own = super().device
-        return self.distributed_state.device if own.type == "cuda" and self.distributed_state else own
+        if own.type == "cuda" and self.distributed_state:
+            return self.distributed_state.device
+        return own
 
 
 class _ReaderTrainer(Trainer):
@@ -68,7 +78,7 @@ class _ReaderTrainer(Trainer):
 
 
 def _takes_bf16(reader: Reader, examples: Examples, question: Question, device: Any) -> bool:
-    """DeBERTa v1, for one, masks its attention with a number that bf16 cannot hold."""
+    """Whether the model runs in bf16. DeBERTa v1, for one, masks its attention with a number that bf16 cannot hold."""
     tensors, _ = unpack(examples.collate([question]))
     try:
         with torch.no_grad(), torch.autocast(device.type, torch.bfloat16):
@@ -122,8 +132,10 @@ def fit(
     trainer.weights = recipe.weights
     trainer.remove_callback(PrinterCallback)
     saved = [mark.parent for mark in folder.glob(f"checkpoint-*/{_WHOLE}")]
-    latest = max(saved, key=lambda path: int(path.name.partition("-")[2]), default=None)
-    if latest:
+    resume_from = None
+    if saved:
+        latest = max(saved, key=lambda path: int(path.name.partition("-")[2]))
         note(f"Resuming {folder.name} from {latest.name}.")
-    trainer.train(resume_from_checkpoint=latest and str(latest))
+        resume_from = str(latest)
+    trainer.train(resume_from_checkpoint=resume_from)
     reader.eval()

@@ -12,7 +12,7 @@ NO_SPAN = -1
 
 
 class Targets(NamedTuple):
-    """One element for each judge. Judges of one question share a window, which is encoded once."""
+    """What a batch should predict, for each judge. Judges of one question share a window, which is encoded once."""
 
     window: Any
     start: Any

@@ -9,7 +9,10 @@ Weight = Annotated[float, Meta(ge=0, le=100)]
 
 
 class Weights(msgspec.Struct, frozen=True):
-    """Of the Flat-Hierarchical Loss. Table 4's ablations are zeros: α for No-HA, β for No-PSE and γ for No-LSE."""
+    """The weights of the Flat-Hierarchical Loss.
+
+    Table 4's ablations are zeros: α for No-HA, β for No-PSE and γ for No-LSE.
+    """
 
     alpha: Weight = 0.8
     beta: Weight = 0.3
@@ -18,10 +21,10 @@ class Weights(msgspec.Struct, frozen=True):
 
 class Recipe(msgspec.Struct):
     weights: Weights | None = Weights()
-    """None for the standard span loss."""
+    """The loss's weights, or None for the standard span loss."""
     epochs: Annotated[float, Meta(ge=0, le=1000)] = 2.0
     batch_size: Annotated[int, Meta(ge=1)] = 8
-    """In questions."""
+    """How many questions make a batch."""
     learning_rate: Annotated[float, Meta(ge=0, le=1)] = 3e-5
     warmup: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
