@@ -13,7 +13,9 @@ class InputError(ValueError):
 def quoted(value: object) -> str:
     """A user's value, quoted and cut short, with control characters escaped."""
     text = repr(value)
-    return text if len(text) <= 90 else text[:86] + "..."
+    if len(text) > 90:
+        return text[:86] + "..."
+    return text
 
 
 def printable(text: str, most: int = 120) -> str:
@@ -22,8 +24,11 @@ def printable(text: str, most: int = 120) -> str:
 
 
 def first_few(ids: Collection[str], most: int = 3) -> str:
+    """The first few ids, quoted, and how many more there are."""
     listed = ", ".join(map(quoted, islice(ids, most)))
-    return listed if len(ids) <= most else f"{listed} and {len(ids) - most:,} more"
+    if len(ids) > most:
+        return f"{listed} and {len(ids) - most:,} more"
+    return listed
 
 
 def closest(name: str, known: Iterable[str]) -> str | None:
@@ -33,8 +38,13 @@ def closest(name: str, known: Iterable[str]) -> str | None:
 
 
 def unknown(kind: str, name: str, known: Iterable[str], suggest: Iterable[str] | None = None) -> InputError:
+    """The error for a name that is not known. It guesses the name that was meant, from `suggest` if that is given."""
     names = list(known)
-    guess = f" Did you mean {close}?" if (close := closest(name, names if suggest is None else suggest)) else ""
+    if suggest is None:
+        suggest = names
+    guess = ""
+    if close := closest(name, suggest):
+        guess = f" Did you mean {close}?"
     return InputError(f"Unknown {kind} {quoted(name)}.{guess} Choose from: {', '.join(names) or 'none'}.")
 
 

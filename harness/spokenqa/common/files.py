@@ -18,7 +18,7 @@ PathLike = str | os.PathLike[str]
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE, name: str | None = None) -> bytes:
-    """`name` stands for the path in messages."""
+    """A file's contents, if they are within the limit. `name` stands for the path in messages."""
     try:
         if path.stat().st_size <= limit:
             with path.open("rb") as file:
@@ -70,6 +70,7 @@ def write_together(contents: Mapping[Path, str | bytes]) -> None:
 
 @contextmanager
 def exclusive(lock: Path, output: Path) -> Iterator[None]:
+    """Hold a lock on an output, or refuse it if another command does."""
     from filelock import FileLock, Timeout
 
     lock.parent.mkdir(parents=True, exist_ok=True)

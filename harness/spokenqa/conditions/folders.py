@@ -30,12 +30,12 @@ def folder_recordings(folder: Path, ids: Collection[str]) -> Recordings:
             unread[key] = path
         elif path.suffix.lower() in SUFFIXES and paths.setdefault(key, path) != path:
             raise InputError(f"{paths[key]} and {path} are both clips of one question. Keep one.")
-    for key, path in unread.items():
-        if key not in paths:
-            command = shlex.join(["ffmpeg", "-i", str(path), str(path.with_suffix(".wav"))])
-            raise InputError(
-                f"{path} is {path.suffix} audio, which spokenqa does not read. Convert each such clip: {command}"
-            )
+    if unusable := [path for key, path in unread.items() if key not in paths]:
+        path = unusable[0]
+        command = shlex.join(["ffmpeg", "-i", str(path), str(path.with_suffix(".wav"))])
+        raise InputError(
+            f"{path} is {path.suffix} audio, which spokenqa does not read. Convert each such clip: {command}"
+        )
     checksums = {key: remembered_checksum(path) for key, path in paths.items()}
     return Recordings(
         checksum=fingerprint(checksums)[:16],
@@ -54,5 +54,8 @@ def remembered_checksum(path: Path) -> str:
 
 @lru_cache(maxsize=100_000)
 def _checksum_of_version(path: Path, version: tuple[int, ...]) -> str:
-    """A board asks for its clips' checksum once for each entry, so each version of a file is read only once."""
+    """The checksum of one version of a file.
+
+    A board asks for its clips' checksum once for each entry, so each version is read only once.
+    """
     return file_checksum(path)

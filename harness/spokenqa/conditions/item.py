@@ -20,7 +20,7 @@ class Recordings:
     checksum: str
     """What tells this set of clips from another."""
     identities: Mapping[str, str]
-    """By question id: what tells its clip from any other."""
+    """What tells each question's clip from any other, by the question's id."""
     read: Callable[[Sequence[str]], Iterator[tuple[str, Path | bytes]]]
     """Yields the audio files of these questions, in any order."""
 
@@ -47,7 +47,7 @@ class Item:
 
     id: str
     question: str
-    """Empty where the question is a clip."""
+    """Its text, which is empty where the question is a clip."""
     context: str
     clip: Clip | None = None
     choices: tuple[str, ...] = ()
@@ -55,7 +55,10 @@ class Item:
 
     @property
     def digest(self) -> str:
-        """Equal for two items exactly when a system could not tell them apart. It is stored, so it must not change."""
+        """A checksum that is equal for two items exactly when a system could not tell them apart.
+
+        It is stored, so it must not change.
+        """
         parts = [self.id, self.question, self.context, *self.choices]
         if self.clip:
             parts.append(self.clip.recordings.identities[self.id])

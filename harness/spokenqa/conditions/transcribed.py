@@ -9,7 +9,10 @@ from spokenqa.conditions.step import Stage, Step
 
 @dataclass(frozen=True)
 class Transcribed(Step):
-    """The recogniser is part of the system that is scored, so this step adds nothing to signatures and labels."""
+    """Puts each question's transcript in place of its clip.
+
+    The recogniser is part of the system that is scored, so this step adds nothing to signatures and labels.
+    """
 
     stage = Stage.RECOGNISER
 

@@ -16,7 +16,7 @@ class Latency(msgspec.Struct, frozen=True):
 
 
 def latency_of(responses: Iterable[Response]) -> Latency | None:
-    """None for a system that answers in batches, where one reply has no time of its own."""
+    """The latency of these responses, or None for a system that answers in batches, where no reply has its own time."""
     timed = [(response.seconds, response.concurrency or 1) for response in responses if response.seconds is not None]
     if not timed:
         return None

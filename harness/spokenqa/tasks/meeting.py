@@ -26,15 +26,21 @@ _VOTES = {
 
 
 def meeting_of(key: str, row: Mapping[str, Any]) -> str:
-    """Empty if neither the row nor the id says."""
-    found = _MEETING.match(key)
-    return str(row.get("meeting") or row.get("title") or row.get("group") or (found[0] if found else ""))
+    """The meeting that a row or its id names, or an empty text if neither does."""
+    if named := row.get("meeting") or row.get("title") or row.get("group"):
+        return str(named)
+    if found := _MEETING.match(key):
+        return found[0]
+    return ""
 
 
 def judged_labels(key: str, rows: Sequence[Mapping[str, Any]], judges: Sequence[GoldAnswer]) -> dict[str, str]:
-    meeting, found = _MEETING.match(key), [answer for answer in judges if answer]
+    corpus = "other"
+    if (meeting := _MEETING.match(key)) and meeting.lastgroup:
+        corpus = meeting.lastgroup
+    found = [answer for answer in judges if answer]
     return {
-        "corpus": (meeting and meeting.lastgroup) or "other",
+        "corpus": corpus,
         **{label: _majority([row.get(column) for row in rows]) for label, column in _VOTES.items()},
         "multi_span": _majority([len(answer) > 1 for answer in found] or [False]),
         "judges_agree": "yes" if len(found) in (0, len(judges)) else "no",
@@ -44,13 +50,22 @@ def judged_labels(key: str, rows: Sequence[Mapping[str, Any]], judges: Sequence[
 def _majority(votes: Sequence[object]) -> str:
     said = [str(vote).lower() for vote in votes]
     yes, no = said.count("true"), said.count("false")
-    return "yes" if yes > no else "no" if no > yes else "disputed" if yes else "unlabelled"
+    if yes > no:
+        return "yes"
+    if no > yes:
+        return "no"
+    if yes:
+        return "disputed"
+    return "unlabelled"
 
 
 def _first_utterance(marker: Marker, item: Item) -> Answer:
-    context, opening = item.context, marker.match(item.context)
-    second = marker.search(context, opening.end() if opening else 0)
-    return (Offsets(0, len(context[: second.start() if second else None].rstrip())),)
+    context, start = item.context, 0
+    if opening := marker.match(context):
+        start = opening.end()
+    if second := marker.search(context, start):
+        context = context[: second.start()]
+    return (Offsets(0, len(context.rstrip())),)
 
 
 def _next_speaker(marker: Marker, item: Item) -> Answer:
@@ -68,7 +83,10 @@ def _speaker(marker: str) -> list[str]:
 
 
 def _as_offsets(marker: Marker, answer: Answer, context: str, target: str) -> Answer:
-    """Every representation has the same words in the same order, so word positions carry over."""
+    """An answer as offsets in the target.
+
+    Every representation has the same words in the same order, so word positions carry over.
+    """
     source = Transcript(context, marker)
     placed = source.place(answer)
     if context == target:

@@ -17,7 +17,7 @@ def passage_question(key: str, question: str, context: str, answers: Iterable[tu
 
 
 def _slices(questions: Sequence[Question], typed: Sequence[str]) -> Slices:
-    """By the typed question's type, so that slices pair across inputs."""
+    """The slices by label and by question type. The type is the typed question's, so that slices pair across inputs."""
     return {"question_type": question_types(typed), **label_slices(questions, typed)}
 
 

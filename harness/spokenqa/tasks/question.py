@@ -55,8 +55,10 @@ def passage_of(context: str) -> str:
 
 
 def gold_span(context: str, text: str, start: int) -> Offsets | str:
-    """Offsets where they are right. Otherwise the text is placed as a prediction's would be."""
-    return Offsets(start, start + len(text)) if start >= 0 and context.startswith(text, start) else text
+    """A gold answer as offsets, where those are right. Otherwise it is text, which is placed as a prediction's is."""
+    if start >= 0 and context.startswith(text, start):
+        return Offsets(start, start + len(text))
+    return text
 
 
 def gold_answer(context: str, texts: Sequence[str], starts: Sequence[int]) -> GoldAnswer:

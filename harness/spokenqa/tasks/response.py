@@ -14,7 +14,7 @@ class Candidate(msgspec.Struct, frozen=True, gc=False):
 
 
 class Response(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
-    """It has a reply, an answer or a failure. Runs store it, so a field's name and meaning must not change."""
+    """A reply, an answer or a failure. Runs store it, so a field's name and meaning must not change."""
 
     reply: str | None = None
     """A generator's or a recogniser's text, as it came."""

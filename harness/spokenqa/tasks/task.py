@@ -61,7 +61,7 @@ class Scoring:
     reported: Sequence[str] = ()
     """The protocols that reports and the site show beside the chosen one."""
     slices: Callable[[Sequence[Question], Sequence[str]], Slices] = label_slices
-    """Takes the questions, and each as it was typed."""
+    """Gives the slices of the questions. It takes them, and each as it was typed."""
     judges_abstain: bool = False
     """Whether each judge decided if there is an answer. Then systems may abstain, and human scores cover that."""
     human_title: str = "Human"
@@ -96,10 +96,10 @@ class QuestionForm:
     per_judge_ids: bool = False
     """Whether `<question id>_<judge>` also names a question."""
     group: Callable[[str, GoldRow], str] = by_passage
-    """Takes a question's id and its first row."""
+    """Gives a question's group, from its id and its first row."""
     labels: Callable[[str, Sequence[GoldRow], Sequence[GoldAnswer]], dict[str, str]] = lambda key, rows, judges: {}
     can_be_spoken: bool = True
-    """False where the text is a transcript of speech already."""
+    """Whether a voice can speak the questions, which it cannot where they are a transcript of speech already."""
     question_comes_last: bool = False
     """Whether the question proper ends a longer text, so that cutting must keep the end."""
     speaker_marker: re.Pattern[str] | None = None
@@ -131,7 +131,7 @@ class StockPrompts:
     plain: str = "passage-1"
     abstaining: str = "passage-or-none-1"
     without_context: str | None = None
-    """None where the questions cannot be asked without their context."""
+    """The prompt for a closed book, or None where the questions cannot be asked without their context."""
     for_clips: Mapping[str, str] = field(default_factory=dict)
     """What replaces each of those when the question is a clip."""
 

@@ -15,7 +15,7 @@ _BALANCED_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Reverb(AudioStep):
-    """The room follows Polack's model: the direct sound, and then Gaussian noise that dies away exponentially."""
+    """A room after Polack's model: the direct sound, and then Gaussian noise that dies away exponentially."""
 
     stage = Stage.ROOM
 

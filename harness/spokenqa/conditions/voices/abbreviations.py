@@ -57,7 +57,10 @@ def _roman_value(numeral: str) -> int:
 
 
 def _road(found: re.Match[str]) -> str:
-    """After a name, St and Dr are roads, unless another name follows as in "Visit St. Louis"."""
+    """A road's abbreviation in full.
+
+    After a name, St and Dr are roads, unless another name follows as in "Visit St. Louis".
+    """
     name, short, rest = found[1], found[2], found.string[found.end() :]
     if short in _TITLES and re.match(rf" (?!{_QUESTION_WORD})[A-Z]", rest):
         return found[0]
