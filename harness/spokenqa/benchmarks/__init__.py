@@ -1,8 +1,8 @@
 """The benchmark registry: those written in Python, those shipped as cards, and a board's own cards."""
 
 import glob
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
@@ -61,18 +61,29 @@ def _shipped() -> dict[str, Benchmark]:
 
 
 def registry(strict: bool = False) -> dict[str, Benchmark]:
-    """A folder called benchmarks may hold other YAML, so only with `strict` is a file that is no card an error."""
+    """Every benchmark that has a name.
+
+    A folder called benchmarks may hold other YAML, so only with `strict` is a file that is no card an error.
+    """
     from spokenqa.benchmarks.card import read_card
 
     known = BENCHMARKS | _shipped()
     for path in sorted(path for suffix in _CARD_SUFFIXES for path in _cards_folder.get().glob(f"*{suffix}")):
-        with suppress(*([] if strict else [InputError])):
-            found = {benchmark.name: benchmark for benchmark in read_card(path, pinned=True)}
-            taken = {*known, *(benchmark.dataset.key for benchmark in known.values()), *_RESERVED}
-            if clash := taken & {*found, *(benchmark.dataset.key for benchmark in found.values())}:
+        try:
+            found = read_card(path, pinned=True)
+            if clash := _names(found) & {*_names(known.values()), *_RESERVED}:
                 raise InputError(f"{path}: the name {min(clash)} is taken. Choose another.")
-            known |= found
+        except InputError:
+            if strict:
+                raise
+        else:
+            known |= {benchmark.name: benchmark for benchmark in found}
     return known
+
+
+def _names(benchmarks: Iterable[Benchmark]) -> set[str]:
+    """The names of these benchmarks and of their data sets."""
+    return {name for benchmark in benchmarks for name in (benchmark.name, benchmark.dataset.key)}
 
 
 def find(name: PathLike | Benchmark, columns: Columns | None = None) -> Benchmark:
@@ -81,7 +92,8 @@ def find(name: PathLike | Benchmark, columns: Columns | None = None) -> Benchmar
         return name
     if isinstance(name, str) and name.lower() in BENCHMARKS:
         return BENCHMARKS[name.lower()]
-    path, (card, _, condition) = Path(name), str(name).rpartition(":")
+    path = Path(name)
+    card, _, condition = str(name).rpartition(":")
     if Path(card).suffix.lower() in _CARD_SUFFIXES:
         return _from_card(Path(card), condition)
     if path.suffix.lower() in _CARD_SUFFIXES:
@@ -92,9 +104,9 @@ def find(name: PathLike | Benchmark, columns: Columns | None = None) -> Benchmar
         return own_benchmark(path.name, *read_gold(path, columns=columns))
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"There is no gold file {path}. Give a file, a card, or a name from: spokenqa benchmarks")
-    raise unknown(
-        "benchmark", str(name), registry(strict=any(_cards_folder.get().glob(f"{glob.escape(str(name)[:3])}*.y*ml")))
-    )
+    # A card with a name like this one may be broken, and then its fault says more than a list of names would.
+    has_similar_card = any(_cards_folder.get().glob(f"{glob.escape(str(name)[:3])}*.y*ml"))
+    raise unknown("benchmark", str(name), registry(strict=has_similar_card))
 
 
 def _from_card(path: Path, condition: str | None) -> Benchmark:
@@ -107,6 +119,7 @@ def _from_card(path: Path, condition: str | None) -> Benchmark:
 
 
 def same_dataset(benchmark: Benchmark) -> list[Benchmark]:
+    """The benchmarks that ask this one's questions, in any form."""
     if benchmark.card:
         from spokenqa.benchmarks.card import read_card
 
@@ -115,7 +128,10 @@ def same_dataset(benchmark: Benchmark) -> list[Benchmark]:
 
 
 def same_family(benchmark: Benchmark) -> list[Benchmark]:
-    related = [other for other in registry().values() if other.family == benchmark.family] if benchmark.family else []
+    """The benchmarks whose questions come from the same source as this one's."""
+    related = []
+    if benchmark.family:
+        related = [other for other in registry().values() if other.family == benchmark.family]
     return related or same_dataset(benchmark)
 
 
@@ -135,6 +151,6 @@ def load_train(benchmark: Benchmark, representation: str | None = None) -> Gold:
 
 @lru_cache(maxsize=32)
 def _read(benchmark: Benchmark, split: str, representation: str | None, source: Path | None) -> Gold:
-    """`source` is there only so that the cache tells one SPOKENQA_DATA from another."""
+    """Read a split. `source` is there only so that the cache tells one SPOKENQA_DATA from another."""
     file = benchmark.read(split, representation)
     return Gold(benchmark, split, representation, file.questions, checksum=file.checksum, revision=file.revision)

@@ -26,7 +26,7 @@ def with_recordings(gold: Gold, condition: Condition, folder: PathLike | None = 
     audio = gold.benchmark.audio
     if folder:
         audio = FolderClips(Path(folder))
-    recordings = audio and audio.recordings(gold)
+    recordings = audio.recordings(gold) if audio else None
     if not recordings or not (recordings.identities or isinstance(audio, FolderClips)):
         raise InputError(
             f"{gold.title} has no recordings. Add --voice to have its questions spoken, as in --voice {EXAMPLE}, "

@@ -30,7 +30,7 @@ class Benchmark:
     dataset: Dataset
     task: Task
     read: Callable[[str, str | None], SplitFile]
-    """Takes a split and a representation."""
+    """Reads the questions of a split in a representation."""
     source: Source
     """What the text of its questions is."""
     heard: bool = False
@@ -47,7 +47,7 @@ class Benchmark:
     trainable: bool = False
     """Whether `read` also knows the split "train"."""
     has_passages: bool = True
-    """False where its card says that there are none, so that nobody need fetch it to see."""
+    """Whether its questions come with passages. A card can say that they do not, so that nobody need fetch it."""
     representations: Mapping[str, str] = field(default_factory=dict)
     """Each accepted name, to its short name. The first is the default."""
     typed: Callable[[str, str | None], SplitFile] | None = None
@@ -55,7 +55,7 @@ class Benchmark:
     family: str | None = None
     """Names what other data sets also draw their questions from. Training on one of them is training on all."""
     at_hand: Callable[[], bool] = lambda: True
-    """False where `read` would need the network on a machine that is set up to work without."""
+    """Says whether `read` can work, which it cannot if it needs the network on a machine set up to work without."""
     audio: Clips | None = None
     card: Path | None = None
     """A user's card that describes it."""
@@ -86,12 +86,14 @@ class Benchmark:
         return scoring.for_own_data(self.language)[protocol]
 
     def split(self, name: str) -> str:
+        """The evaluation split that a name or an alias stands for."""
         name = {"validation": "dev", **self.split_aliases}.get(name.lower(), name.lower())
         if name not in self.splits:
             raise unknown(f"split of {self.name}", name, self.splits)
         return name
 
     def representation(self, name: str | None) -> str | None:
+        """The short name of a representation, or of the default one."""
         if name is None:
             return next(iter(self.representations.values()), None)
         if not self.representations:

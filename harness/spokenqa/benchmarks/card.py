@@ -40,11 +40,14 @@ def _benchmarks(path: Path, text: str, pinned: bool) -> list[Benchmark]:
         raise InputError("it has only a train split. Name one to score on: dev or test, as in splits: {test: train}.")
     if any(set(condition.splits) - {"train"} != set(splits) for condition in conditions.values()):
         raise InputError("every condition needs a file for each of the same splits, and one must not be train.")
+    credit = card.credit
+    if card.licence:
+        credit = " ".join(filter(None, [credit, f"Licence: {card.licence}."]))
     dataset = Dataset(
         key=card.name,
         title=card.title or card.name,
         about=card.about,
-        credit=" ".join(filter(None, [card.credit, card.licence and f"Licence: {card.licence}."])),
+        credit=credit,
         citation=card.citation.strip(),
         open_text=card.publish_text,
         caveat=card.caveat,
@@ -127,7 +130,9 @@ def _source(key: str, card: Card, task: Task) -> Source:
         if key == TYPED_KEY:
             return MEETING_TRANSCRIPT
         return Source(name=f"{key}-transcripts")
-    spoken: Literal["question", "context"] = "question" if card.spoken == "question" else "context"
+    spoken: Literal["question", "context"] = "context"
+    if card.spoken == "question":
+        spoken = "question"
     if key == TYPED_KEY:
         return Source(name=TYPED.name, spoken=spoken)
     return Source(name=f"{key}-transcripts", spoken=spoken, speaker=key)

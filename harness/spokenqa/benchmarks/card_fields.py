@@ -150,7 +150,8 @@ def _condition(key: str, own: _ConditionFields, typed: _ConditionFields | None, 
     for split, file in holder.files.items():
         splits[split] = PinnedPath(file) if isinstance(file, str) else file
     if holder.hub:
-        splits |= _hub_splits(_hub_fields(holder.hub), _hub_fields(typed.hub if typed else None))
+        inherited = typed.hub if typed else None
+        splits |= _hub_splits(_hub_fields(holder.hub), _hub_fields(inherited))
     if not splits:
         raise InputError(f"the condition {key} has no files. Give it some, or give the card's typed questions.")
 
@@ -158,12 +159,14 @@ def _condition(key: str, own: _ConditionFields, typed: _ConditionFields | None, 
     clip_column = named.pop("audio", None)
     if isinstance(clip_column, list):
         raise InputError("columns: audio is one column. Give each further one a condition of its own.")
+    if clip_column:
+        clip_column = column_name(clip_column)
     condition = CardCondition(
         name=own.name or f"{card.name}-{key}",
         splits=splits,
         audio=audio,
         columns=parse_columns(named),
-        clip_column=clip_column and column_name(clip_column),
+        clip_column=clip_column,
     )
     has_own_folder = own is not card and own.audio and holder is not own and "audio" not in own.columns
     if has_own_folder:  # Its clips are those in its folder, and not those in the typed questions' rows.
@@ -185,7 +188,9 @@ def _hub_splits(own: _HubFields, typed: _HubFields) -> dict[str, HubSplit]:
     data = HubData(own.dataset or typed.dataset, own.revision or typed.revision or "main")
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", data.repository):
         raise InputError("hub needs a data set, as in hub: {dataset: owner/name, config: NAME, splits: [test]}.")
-    holder = own if own.splits or own.files else typed
+    holder = typed
+    if own.splits or own.files:
+        holder = own
     names = holder.splits
     if isinstance(names, list):
         if not names and not holder.files:

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class CardReader:
+    """Reads the files that one card names."""
+
     path: Path
     card: Card
     task: Task
@@ -38,7 +40,10 @@ class CardReader:
 
     @property
     def _repository(self) -> Repository | None:
-        return Repository(*re.split("[/@]", self.card.github)) if self.card.github else None
+        if not self.card.github:
+            return None
+        owner, name, commit = re.split("[/@]", self.card.github)
+        return Repository(owner, name, commit)
 
     def at_hand(self) -> bool:
         local = data_folder()
@@ -59,7 +64,10 @@ class CardReader:
         return None
 
     def read(self, condition: CardCondition, split: str, representation: str | None) -> SplitFile:
-        """Every condition has the first one's questions, in its order and groups, so that their scores pair."""
+        """Read one split of a condition.
+
+        Every condition has the first one's questions, in its order and groups, so that their scores pair.
+        """
         first, own = next(iter(self.conditions.values())), self._split_file(condition, split)
         if condition is first or split not in first.splits:
             return own

@@ -22,7 +22,9 @@ class Clips(Protocol):
 
 
 def checksum_of(recordings: Recordings) -> str | None:
-    return recordings.checksum if recordings.identities else None
+    if not recordings.identities:
+        return None
+    return recordings.checksum
 
 
 @dataclass(frozen=True)

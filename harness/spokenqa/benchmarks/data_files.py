@@ -88,8 +88,14 @@ def clips_at(
         with blaming(str(file)):
             for row, content in cells:
                 for key in ids_by_row[row]:
-                    name = places[key].name
-                    yield key, content or (name and file.beside(name)) or b""
+                    yield key, content or _clip_beside(file, places[key])
+
+
+def _clip_beside(file: DataFile, place: ClipPlace) -> DataFile | bytes:
+    """The file that a row names as its clip, or no bytes if there is none."""
+    if place.name and (clip := file.beside(place.name)):
+        return clip
+    return b""
 
 
 def read_clips(

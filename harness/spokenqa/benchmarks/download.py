@@ -15,7 +15,9 @@ WAITS: tuple[float, ...] = (2, 8, 30, 90)
 
 def data_folder() -> Path | None:
     folder = os.environ.get("SPOKENQA_DATA")
-    return Path(folder) if folder else None
+    if not folder:
+        return None
+    return Path(folder)
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,10 @@ class Repository:
     host: str = "https://raw.githubusercontent.com"
 
     def fetch(self, file: str, sha256: str | None) -> Path:
-        """The train files have no recorded checksum, and are pinned by the commit alone."""
+        """The path of one of its files on this machine.
+
+        The train files have no recorded checksum, and are pinned by the commit alone.
+        """
         if ".." in Path(file).parts or Path(file).is_absolute():
             raise InputError(f"{printable(file)} is not a path inside the repository {self.owner}/{self.name}.")
         offline = (
@@ -34,7 +39,10 @@ class Repository:
             f"and set SPOKENQA_DATA to the folder that holds {self.name}/"
         )
         local = data_folder()
-        path = local / self.name / file if local else cache_folder() / self.name / self.commit / file
+        if local:
+            path = local / self.name / file
+        else:
+            path = cache_folder() / self.name / self.commit / file
         if path.is_file() and (sha256 is None or file_checksum(path) == sha256):
             return path
         if local:
@@ -46,11 +54,17 @@ class Repository:
         try:
             _download(url, sha256, path)
         except (OSError, ValueError) as error:
-            status = _status(error)
-            failure = f"HTTP {status}" if status else getattr(error, "strerror", None) or "the connection failed"
-            reason = failure if isinstance(error, OSError) else "wrong checksum"
-            raise InputError(f"Could not download {url} ({reason}). To work offline, {offline}.") from None
+            raise InputError(f"Could not download {url} ({_reason(error)}). To work offline, {offline}.") from None
         return path
+
+
+def _reason(error: OSError | ValueError) -> str:
+    """Why a download failed. pooch raises ValueError for a file that does not match its checksum."""
+    if not isinstance(error, OSError):
+        return "wrong checksum"
+    if status := _status(error):
+        return f"HTTP {status}"
+    return error.strerror or "the connection failed"
 
 
 def _status(error: Exception) -> int:
@@ -58,14 +72,18 @@ def _status(error: Exception) -> int:
 
 
 def _download(url: str, sha256: str | None, path: Path) -> None:
-    """GitHub limits the rate of anonymous downloads, and CI's jobs all start at once."""
+    """Download a file, and try again while the server is busy.
+
+    GitHub limits the rate of anonymous downloads, and CI's jobs all start at once.
+    """
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
     path.parent.mkdir(parents=True, exist_ok=True)
+    known_hash = f"sha256:{sha256}" if sha256 else sha256
     for wait in (*WAITS, None):
         try:
-            pooch.retrieve(url, sha256 and f"sha256:{sha256}", fname=path.name, path=path.parent, progressbar=True)
+            pooch.retrieve(url, known_hash, fname=path.name, path=path.parent, progressbar=True)
             return
         except OSError as error:
             if wait is None or not (_status(error) == 429 or _status(error) >= 500):

@@ -22,6 +22,8 @@ from spokenqa_metrics.scorer import is_answerable
 
 @dataclass(frozen=True, eq=False)
 class Gold:
+    """The questions of one split with their answers, or a subset of them."""
+
     benchmark: Benchmark
     split: str
     representation: str | None
@@ -37,13 +39,15 @@ class Gold:
 
     @property
     def key(self) -> str:
-        """As entries and records name the split."""
+        """The split's name in entries and records."""
         return f"{self.benchmark.name}.{self.split}"
 
     @property
     def title(self) -> str:
-        """A user's own file goes by its file name, since its benchmark's name is a checksum."""
-        return self.benchmark.dataset.title if self.benchmark.is_bare_file else str(self)
+        """Its name in messages. A user's own file goes by its file name, since its benchmark's name is a checksum."""
+        if self.benchmark.is_bare_file:
+            return self.benchmark.dataset.title
+        return str(self)
 
     @property
     def task(self) -> Task:
@@ -55,7 +59,7 @@ class Gold:
 
     @cached_property
     def by_folded_id(self) -> dict[str, Question | None]:
-        """None where two ids differ only in letter case."""
+        """Each question by its id in lower case, or None where two ids differ only in letter case."""
         folded: dict[str, Question | None] = {}
         for key, question in self.by_id.items():
             folded[key.casefold()] = None if key.casefold() in folded else question
@@ -114,7 +118,9 @@ class Gold:
 
     @cached_property
     def _typed(self) -> list[Question]:
-        typed = {q.id: q for q in self.benchmark.typed(self.split, None).questions} if self.benchmark.typed else {}
+        typed = {}
+        if self.benchmark.typed:
+            typed = {question.id: question for question in self.benchmark.typed(self.split, None).questions}
         return [typed.get(question.id, question) for question in self.questions]
 
     @cached_property
@@ -129,7 +135,9 @@ class Gold:
         if not known:
             return None
         said = [getattr(question, str(self.source.spoken)) for question in self._typed]
-        return said if any(said) else None
+        if not any(said):
+            return None
+        return said
 
     @property
     def released(self) -> list[str]:
@@ -138,7 +146,10 @@ class Gold:
 
     @property
     def subset_tag(self) -> str | None:
-        return f"{len(self.questions)}-{fingerprint(sorted(self.by_id))[:8]}" if self.whole else None
+        """A subset's size and the checksum of its ids, or None for a whole split."""
+        if not self.whole:
+            return None
+        return f"{len(self.questions)}-{fingerprint(sorted(self.by_id))[:8]}"
 
     def require_speech(self, to_run: bool = False) -> None:
         if to_run and self.source.spoken == "context":
@@ -150,7 +161,7 @@ class Gold:
 
     @cached_property
     def answers_checksum(self) -> str:
-        """Equal where the same prediction scores the same. How the questions are put may differ."""
+        """A checksum that is equal where the same prediction scores the same. How the questions are put may differ."""
         firsts: dict[str, str] = {}
         return fingerprint(
             [
@@ -192,5 +203,5 @@ class Gold:
 
 
 def _chance(name: str) -> float:
-    """From 0 to 1, and the same in every release of Python."""
+    """A number from 0 to 1 for a name, which is the same in every release of Python."""
     return int(fingerprint(name)[:12], 16) / 16**12

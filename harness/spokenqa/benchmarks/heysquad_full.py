@@ -36,7 +36,7 @@ class _Row(msgspec.Struct):
 
 
 def _questions() -> list[Question]:
-    """Only the text columns are fetched."""
+    """The transcribed questions, each with its typed form as a label. Only the text columns are fetched."""
     found = [row for file in HUMAN_SPEECH.files("dev") for row in parquet_rows(file, only=_Row.__struct_fields__)]
     try:
         rows = msgspec.convert(found, list[_Row])
@@ -54,10 +54,14 @@ def _questions() -> list[Question]:
 
 
 def _read(typed: bool, split: str, representation: str | None) -> SplitFile:
-    both = _questions() if _DATA.local_copy() else cached(_DATA.revision, list[Question], _questions)
-    questions = [
-        msgspec.structs.replace(q, question=q.labels["typed"] if typed else q.question, labels={}) for q in both
-    ]
+    if _DATA.local_copy():
+        both = _questions()
+    else:
+        both = cached(_DATA.revision, list[Question], _questions)
+    questions = []
+    for question in both:
+        text = question.labels["typed"] if typed else question.question
+        questions.append(msgspec.structs.replace(question, question=text, labels={}))
     return SplitFile(questions, fingerprint(both))
 
 

@@ -38,7 +38,7 @@ class _Config(msgspec.Struct):
 class _Listing(msgspec.Struct):
     commit: str
     checksums: dict[str, str]
-    """By each file's path. Those of a local copy are not worked out until they are needed."""
+    """Each file's checksum by its path. Those of a local copy are not worked out until they are needed."""
     configs: list[_Config]
 
 
@@ -63,7 +63,9 @@ class HubData:
 
     def local_copy(self) -> Path | None:
         root, name = data_folder(), self.repository.partition("/")[2]
-        return root / name if root and (root / name).is_dir() else None
+        if root and (root / name).is_dir():
+            return root / name
+        return None
 
     def at_hand(self) -> bool:
         return bool(self.local_copy()) or not data_folder()
@@ -164,7 +166,9 @@ class _HubFile:
 
     def beside(self, name: str) -> "_HubFile | None":
         path = posixpath.normpath(posixpath.join(posixpath.dirname(self.name), name))
-        return _HubFile(self.data, self.commit, path, self.checksums) if path in self.checksums else None
+        if path not in self.checksums:
+            return None
+        return _HubFile(self.data, self.commit, path, self.checksums)
 
 
 @cache
@@ -214,8 +218,10 @@ def _local_listing(folder: Path) -> _Listing:
 
 def _configs(metadata: Any) -> list[_Config]:
     """The configs that the top of a README lists."""
+    if not metadata:
+        return []
     try:
-        return msgspec.convert(metadata.get("configs") if metadata else [], list[_Config])
+        return msgspec.convert(metadata.get("configs"), list[_Config])
     except msgspec.ValidationError:
         return []
 

@@ -25,7 +25,10 @@ class _ListedClip(NamedTuple):
 
 @dataclass(frozen=True)
 class ListedClips:
-    """The list is what `sha256sum` prints, and each clip is named after its question. Only those heard are fetched."""
+    """Clips that are each named after their question, in a list that `sha256sum` printed.
+
+    Only those that are heard are fetched.
+    """
 
     repository: Repository
     checksums: Path

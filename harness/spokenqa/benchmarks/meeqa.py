@@ -46,7 +46,8 @@ DATASET = Dataset(
 
 def _read(split: str, representation: str | None) -> SplitFile:
     assert representation
-    file = f"Data/{_FOLDERS[representation]}/{'validation' if split == 'dev' else split}_data.json.zip"
+    their_split = "validation" if split == "dev" else split
+    file = f"Data/{_FOLDERS[representation]}/{their_split}_data.json.zip"
     pinned = _SHA256.get((representation, split))
     path = REPOSITORY.fetch(file, pinned)
     if pinned is None:

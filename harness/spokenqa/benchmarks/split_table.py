@@ -28,7 +28,7 @@ _SPLIT_COLUMN = "split"
 class SplitTable(msgspec.Struct):
     questions: list[Question]
     places: dict[str, ClipPlace]
-    """By question id. It is empty if the files have no column of clips."""
+    """Where each question's clip is, by its id. It is empty if the files have no column of clips."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,10 @@ class SplitFiles:
 
 
 def read_split(files: SplitFiles, task: Task, columns: Columns, *, needs_clips: bool) -> SplitTable:
-    """With `needs_clips`, it is an error if the files lack the column of clips."""
+    """The questions in a split's files, and the places of their clips.
+
+    With `needs_clips`, it is an error if the files lack the column of clips.
+    """
     table, places = _joined(files, columns)
     with blaming(table.name):
         if needs_clips and files.clip_column not in table.columns:
