@@ -1,7 +1,7 @@
 """One answer, from and to the values that a prediction file holds."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -19,7 +19,9 @@ def parse_answer(value: Any, context: str, multi_span: bool) -> Answer:
     if type(value) is dict and value.keys() == _OFFSET_KEYS:
         return (_offsets(value, context),)
     value = unprinted(value, context)
-    parts = value if isinstance(value, list | tuple) and not isinstance(value, Offsets) else [value]
+    parts: Sequence[Any] = [value]
+    if isinstance(value, list | tuple) and not isinstance(value, Offsets):
+        parts = value
     check_size(parts)
     if len(parts) > 1 and not multi_span:
         raise InputError(f"the answer is a list of {len(parts)}, and this benchmark takes one text or span.")
@@ -40,7 +42,9 @@ def check_size(value: Any) -> None:
         return
     if len(value) > MAX_SPANS:
         raise InputError(f"the answer has {len(value):,} spans, over the limit of {MAX_SPANS}.")
-    first = value[0] if value and isinstance(value[0], Mapping) else {}
+    if not value or not isinstance(value[0], Mapping):
+        return
+    first = value[0]
     if not _RANKING_KEYS.isdisjoint(first) and (len(value) > 1 or not {"start", "answer"} & first.keys()):
         raise InputError("this is an n-best file of scored candidates. Wanted: one answer for each id, {id: text}.")
 
@@ -101,10 +105,16 @@ def _whole_number(span: Mapping[str, Any], key: str) -> int:
 def _plain_span(span: Span) -> Any:
     if isinstance(span, Offsets):
         return {"start": span.start, "end": span.end}
-    return span if isinstance(span, str) else {"unplaced": span.words}
+    if isinstance(span, Unplaced):
+        return {"unplaced": span.words}
+    return span
 
 
 def plain_answer(answer: Answer) -> Any:
     """The answer as a prediction file holds it."""
     spans = list(map(_plain_span, answer))
-    return spans if len(spans) > 1 else spans[0] if spans else ""
+    if not spans:
+        return ""
+    if len(spans) == 1:
+        return spans[0]
+    return spans

@@ -42,7 +42,14 @@ def varied_text(sheet: NamedRows, path: str, words: int) -> bool:
     """Whether a column mostly holds text of so many words, and is not the same in every row as a setting is."""
     texts = sheet.texts(path)
     varies = len(set(texts)) > 1 or len(texts) == 1
-    return varies and median(len(text.split()) if re.search(r"[^\W\d_]", text) else 0 for text in texts) >= words
+    return varies and median(map(_word_count, texts)) >= words
+
+
+def _word_count(text: str) -> int:
+    """How many words a text has. One without a letter has none."""
+    if not re.search(r"[^\W\d_]", text):
+        return 0
+    return len(text.split())
 
 
 def possible_passages(sheet: NamedRows, answers: Sequence[str]) -> list[str]:
@@ -90,7 +97,8 @@ def _most_alike(paths: Sequence[str], role: str) -> str | None:
     """The path whose last key is most like the role's names. An output may also lie under such a key."""
     for likeness in _LIKENESSES[role]:
         for path in paths:
-            if re.search(likeness, path if likeness in _OUTPUT else path.rpartition(".")[2]):
+            name = path if likeness in _OUTPUT else path.rpartition(".")[2]
+            if re.search(likeness, name):
                 return path
     return None
 
@@ -109,7 +117,9 @@ def only_text(sheet: NamedRows, likely: Mapping[str, str]) -> str:
     left = [path for path in sheet.spare if path not in likely.values() and not looks_like_output(path)]
     texts = [path for path in left if varied_text(sheet, path, words=1) and not _ABOUT_A_COLUMN.search(path)]
     texts = [path for path in texts if not _most_alike(path.split(".")[-2:], "question")]
-    return texts[0] if len(texts) == 1 else UNKNOWN
+    if len(texts) != 1:
+        return UNKNOWN
+    return texts[0]
 
 
 def _could_be_ids(sheet: NamedRows, path: str) -> bool:
@@ -127,11 +137,12 @@ def ask(
         kept = []
         columns = [offered] if isinstance(offered, str) else offered
         for name in named.get(role, []):
-            close = None if name in sheet.names else closest(name, sheet.paths)
-            if close:
+            if name in sheet.names:
+                continue
+            if close := closest(name, sheet.paths):
                 problem += f" It has no column {printable(name)}. Did you mean {printable(close)}?"
                 columns = [close]
-            elif name not in sheet.names and not (gold and sheet.columns.must_fit(role)):
+            elif not (gold and sheet.columns.must_fit(role)):
                 kept.append(name)  # It may be meant for another file.
         named[role] = list(filter(None, [*kept, *columns]))
     named = {role: named[role] for role in ROLES if role in named}
@@ -156,5 +167,7 @@ def _as_card_field(named: Mapping[str, Sequence[str]]) -> str:
     fields = []
     for role, names in named.items():
         written = ", ".join(name if re.fullmatch(r"[\w.]+", name) else json.dumps(name) for name in names or [""])
-        fields.append(f"{role}: [{written}]" if len(names) > 1 else f"{role}: {written}")
+        if len(names) > 1:
+            written = f"[{written}]"
+        fields.append(f"{role}: {written}")
     return "{" + ", ".join(fields) + "}"

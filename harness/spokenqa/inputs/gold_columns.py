@@ -40,7 +40,9 @@ def _misnamed(sheet: NamedRows) -> list[str]:
     """The roles whose named columns this file must have, and lacks. Of several for answers or options it needs all."""
     misnamed = []
     for role, names in sheet.columns.named.items():
-        needed = len(names) if role in ("answer", "choices") else min(len(names), 1)
+        needed = min(len(names), 1)
+        if role in ("answer", "choices"):
+            needed = len(names)
         if sheet.columns.must_fit(role) and len(sheet.named[role]) < needed and not sheet.table.squad:
             misnamed.append(role)
     return misnamed
@@ -76,7 +78,8 @@ def _ask_about(sheet: NamedRows, found: GoldColumns, unsure: list[str]) -> Input
     if unsure:
         problems.append(f"no column is surely the {' or the '.join(unsure)}.")
     if passages:
-        problems.append(f"{'Its' if unsure else 'its'} column {printable(passages[0])} may be the passage.")
+        its = "Its" if unsure else "its"
+        problems.append(f"{its} column {printable(passages[0])} may be the passage.")
         or_else.append("If the questions have no passage, put nothing after context=.")
     if not problems:
         problems.append(f"its column {printable(long_texts[0])} may be the prediction or the passage.")

@@ -34,7 +34,7 @@ _MEETING_SIGNS = {"judges", "isquestionyesno"}
 def read_gold(
     source: FileOrData | Contents, task: Task | None = None, columns: Columns | None = None
 ) -> tuple[list[Question], Task]:
-    """Without `task`, the file's own evidence decides."""
+    """The questions in a gold file, and their task. Without `task`, the file's own evidence decides."""
     columns = columns or Columns()
     table = read_table(source, GOLD_TABLE, columns)
     with blaming(table.name):
@@ -98,7 +98,10 @@ def _unspaced(text: str) -> str:
 
 
 def _task_of(sheet: NamedRows, rows: Sequence[AnsweredRow]) -> Task:
-    """MeeQA's rows list the parts of one answer. The Hub's SQuAD rows have the same fields, and list alternatives."""
+    """The task that a file's rows show.
+
+    MeeQA's rows list the parts of one answer. The Hub's SQuAD rows have the same fields, and list alternatives.
+    """
     if _MEETING_SIGNS & set(sheet.names) or any(MARKER.search(row.context + row.question) for row in rows):
         return MEETING
     if has_choices(sheet, rows):
@@ -114,7 +117,9 @@ def _task_of(sheet: NamedRows, rows: Sequence[AnsweredRow]) -> Task:
             '"task": "passage" beside "data". If they are the parts of one answer, as in MeeQA, add "task": "meeting". '
             "A benchmark card can say the same of any file."
         )
-    return MEETING if by_judge else PASSAGE
+    if by_judge:
+        return MEETING
+    return PASSAGE
 
 
 def _overlap(texts: Texts) -> bool:
@@ -123,13 +128,15 @@ def _overlap(texts: Texts) -> bool:
 
 
 def _question(key: str, rows: list[AnsweredRow], task: Task, columns: Columns) -> Question:
-    """Several rows of one question each add their answers."""
+    """The question that these rows ask. Each row adds its answers."""
     first = rows[0] if len(rows) == 1 else _usual_row(key, rows)
     context = first.context
     answers = [[gold_span(context, *text) for text in texts if text[0].strip()] for row in rows for texts in row.texts]
-    judges: tuple[GoldAnswer, ...] = tuple(
-        map(tuple, answers) if task.answers.multi_span else ((span,) for spans in answers for span in spans)
-    )
+    judges: tuple[GoldAnswer, ...]
+    if task.answers.multi_span:
+        judges = tuple(map(tuple, answers))
+    else:
+        judges = tuple((span,) for spans in answers for span in spans)
     labels = task.questions.labels(key, [row.cells for row in rows], judges)
     group = task.questions.group(key, first.cells)
     if isinstance(first.cells.get("meeting"), CellText):
@@ -167,7 +174,9 @@ def _value(row: Row, column: str) -> str:
         value = value_at(row, column_name(column))
     if value is MISSING:
         raise unknown("column", column, row)
-    return "" if value is None else " ".join(str(value).split())
+    if value is None:
+        return ""
+    return " ".join(str(value).split())
 
 
 def _check_quotes(questions: Sequence[Question], marker: Marker) -> None:

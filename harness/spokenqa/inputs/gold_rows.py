@@ -22,7 +22,7 @@ _JOINERS = (";", "|")
 _WHOLE_FLOAT = re.compile(r"(-?[0-9]+)\.0")
 
 Texts = list[tuple[str, int]]
-"""Each with where it starts in the context, or -1."""
+"""Answers' texts, each with where it starts in the context, or -1."""
 
 
 class AnsweredRow(msgspec.Struct, gc=False):
@@ -74,7 +74,9 @@ class _RowReader:
         context = row["context"] = _text(row.get(self.columns.context or ""))
         if self.by_judges:
             judges = unprinted(values[0])
-            each = [self._texts(judge, context) for judge in (judges if isinstance(judges, list) else [judges])]
+            if not isinstance(judges, list):
+                judges = [judges]
+            each = [self._texts(judge, context) for judge in judges]
             return AnsweredRow(key, clean_text(question), context, each, False, row)
         options = None
         if self.option_columns:
@@ -104,7 +106,9 @@ class _RowReader:
         if value is None or value is MISSING:
             return []
         if isinstance(value, list):
-            starts = start if isinstance(start, list) and len(start) == len(value) else [None] * len(value)
+            starts: list[Any] = [None] * len(value)
+            if isinstance(start, list) and len(start) == len(value):
+                starts = start
             return [text for part, at in zip(value, starts, strict=True) for text in self._texts(part, context, at)]
         if not isinstance(value, str) and isinstance(value, Mapping):
             if "text" not in value:
@@ -148,7 +152,9 @@ def _text(value: Any) -> str:
 
 def _offset(start: Any) -> int:
     digits = str(start).removesuffix(".0")
-    return int(digits) if digits.isdecimal() and len(digits) < 12 else -1
+    if digits.isdecimal() and len(digits) < 12:
+        return int(digits)
+    return -1
 
 
 def _is_true(value: Any) -> bool:

@@ -26,7 +26,7 @@ _WANTED = Wanted(
 
 
 def read_ids(source: Ids, columns: Columns | None = None) -> list[str]:
-    """From text with no header row come whole lines, since an id may hold spaces."""
+    """The ids in a file or a list. From text with no header row come whole lines, since an id may hold spaces."""
     if not isinstance(source, str | os.PathLike):
         return list(map(as_id, source))
     columns = columns or Columns()

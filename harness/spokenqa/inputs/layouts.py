@@ -12,9 +12,9 @@ from spokenqa.inputs.nesting import Row, route_to_table, unnested
 from spokenqa.inputs.values import as_id, column_name
 
 _MOST_COLUMNS = 200
-"""Only a small object can be one of columns, and a large one of ids is not searched."""
+"""The size from which an object is taken for one of ids, and is not searched for columns."""
 _SPAN_KEYS = {"score", "text"}
-"""A list of records that have only these is one answer or transcript, and no table."""
+"""The keys of a span. A list of records that have only these is one answer or transcript, and no table."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +23,7 @@ class Wanted:
 
     what: str
     columns: Sequence[str]
-    """A table has one of these, which tells its header from a title, and its columns from ids."""
+    """The columns of which a table has one. That tells its header from a title, and its columns from ids."""
     ids: Sequence[str] = SURE_NAMES["id"]
     wrappers: Sequence[str] = ("predictions", "data")
     """The keys under which a JSON object may hold it."""
@@ -38,7 +38,7 @@ class Wanted:
 
 @dataclass
 class Contents:
-    """It has one of `rows`, `keyed` and `lines`."""
+    """What a file holds, which is one of `rows`, `keyed` and `lines`."""
 
     name: str
     rows: list[Row] = field(default_factory=list)
@@ -56,6 +56,7 @@ class Contents:
 
 
 def arrange(data: Any, name: str, wanted: Wanted) -> Contents:
+    """Parsed data in any layout, as rows, as values by id, or as a list of ids."""
     if (replies := _logged_replies(data, wanted)) is not None:
         return table_of(name, [{"id": key, "reply": reply} for key, reply in replies])
     header, data = _unwrapped(data, wanted)
@@ -77,7 +78,8 @@ def arrange(data: Any, name: str, wanted: Wanted) -> Contents:
 
 def table_of(name: str, records: Sequence[Mapping[Any, Any]], **fields: Any) -> Contents:
     """The records as rows, which are copies that a reader may change."""
-    rows, names_of = [], dict[tuple[Any, ...], list[str]]()
+    rows = []
+    names_of: dict[tuple[Any, ...], list[str]] = {}
     for record in records:
         if (keys := tuple(record)) not in names_of:
             names_of[keys] = list(map(column_name, keys))
@@ -113,7 +115,9 @@ def _route_to_rows(record: Mapping[Any, Any], wanted: Wanted) -> list[Any]:
     signs = {name.rpartition(".")[2] for name in (*wanted.ids, *wanted.columns)} - _SPAN_KEYS
     route = route_to_table(record, signs)
     beside_it = set(names) - set(map(column_name, route[:1]))
-    return route if beside_it.isdisjoint(wanted.columns) else []
+    if not beside_it.isdisjoint(wanted.columns):
+        return []
+    return route
 
 
 def _by_name(data: Mapping[Any, Any], names: Collection[str]) -> Any:

@@ -8,7 +8,7 @@ from spokenqa.inputs.completions import completion_response
 from spokenqa.tasks.response import Response, failed
 
 _NO_REPLY = failed("the request failed")
-"""A request that failed has no answer, and is not an abstention."""
+"""The response of a request that failed. It has no answer, and is not an abstention."""
 
 _INSPECT_ENDINGS = {"max_tokens": "length", "model_length": "length", "content_filter": "content_filter"}
 
@@ -16,7 +16,9 @@ _INSPECT_ENDINGS = {"max_tokens": "length", "model_length": "length", "content_f
 def log_replies(data: Any) -> list[tuple[Any, Response]] | None:
     """Each question's id with its reply, or None if this is no such log."""
     records = [data] if isinstance(data, Mapping) else data
-    first = records[0] if isinstance(records, list) and records and isinstance(records[0], Mapping) else {}
+    if not isinstance(records, list) or not records or not isinstance(records[0], Mapping):
+        return None
+    first = records[0]
     try:
         if "doc" in first and "resps" in first:
             return list(_lm_eval(records))
@@ -34,10 +36,16 @@ def _own_id(fields: Mapping[str, Any]) -> Any:
 
 
 def _lm_eval(samples: list[Any]) -> Iterator[tuple[Any, Response]]:
-    """With several filters each document is logged once for each, and only the raw reply is the same."""
+    """The replies in lm-evaluation-harness's samples.
+
+    With several filters each document is logged once for each, and only the raw reply is the same.
+    """
     filtered = len({sample.get("filter") for sample in samples}) == 1
     for sample in samples:
-        text = sample["filtered_resps"][0] if filtered else sample["resps"][0][0]
+        if filtered:
+            text = sample["filtered_resps"][0]
+        else:
+            text = sample["resps"][0][0]
         if (key := _own_id(sample["doc"])) is None:
             raise InputError(
                 "its documents have no id, and doc_id is only a row number. Name the field with --columns id=doc.KEY."

@@ -74,8 +74,13 @@ def _passages_are_merged(rows: Sequence[Row], context: str, answers: Sequence[st
         elif passage and first_blank is None:
             first_blank = row
         texts = _plain_answers(row, answers)
-        if passage and texts:
-            (below if blank else own).append(any(text in passage for text in texts))
+        if not passage or not texts:
+            continue
+        is_quoted = any(text in passage for text in texts)
+        if blank:
+            below.append(is_quoted)
+        else:
+            own.append(is_quoted)
     if first_blank is None:
         return False
     if 2 * sum(below) >= len(below):
@@ -94,7 +99,8 @@ def _plain_answers(row: Row, answers: Sequence[str]) -> list[str]:
     texts = []
     for column in answers:
         value = row.get(column)
-        for item in value if isinstance(value, list) else [value]:
+        items = value if isinstance(value, list) else [value]
+        for item in items:
             if not is_blank(item):
                 texts += str(item).casefold().replace("|", ";").removesuffix(".0").split(";")
     texts = [text.strip(" .[]'\"") for text in texts]

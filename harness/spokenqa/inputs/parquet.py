@@ -62,7 +62,9 @@ def _leaf(field: Any, kind: str) -> str | None:
     import pyarrow
 
     if not pyarrow.types.is_struct(field.type):
-        return field.name if kind in str(field.type) and not field.type.num_fields else None
+        if kind in str(field.type) and not field.type.num_fields:
+            return str(field.name)
+        return None
     wanted = {"binary": "bytes", "string": "path"}[kind]
     if any(part.name == wanted and kind in str(part.type) for part in field.type):
         return f"{field.name}.{wanted}"

@@ -27,6 +27,8 @@ _NO_RIVALS = ("index", "title", "answer", "score", "reference", "ref", "segments
 
 @dataclass
 class Records:
+    """A file's values with their ids, in its order."""
+
     name: str
     pairs: list[tuple[str, Any]]
     header: dict[str, Any] = field(default_factory=dict)
@@ -90,7 +92,9 @@ def _answers(sheet: NamedRows) -> Sequence[Any]:
     is_gold = bool(sheet.candidates("question") and sheet.candidates("answer"))
     if is_gold and not _rivals(sheet, words=1):
         raise InputError("this is a gold file, with no column of predictions. Wanted here: {id: text}.")
-    likely = "answer" if "answer" in sheet.names and not _rivals(sheet, words=1) else None
+    likely = None
+    if "answer" in sheet.names and not _rivals(sheet, words=1):
+        likely = "answer"
     raise _ask_for(sheet, "prediction", "no column is surely the prediction.", likely=likely)
 
 
@@ -99,7 +103,9 @@ def _as_reply(value: Any) -> Any:
         value = value[0]
     if isinstance(value, WholeFloat):
         value = unprinted(value)
-    return Response(reply=value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return Response(reply=value)
+    return value
 
 
 def _is_from_the_pipeline(sheet: NamedRows) -> bool:
@@ -128,7 +134,8 @@ def _rivals(sheet: NamedRows, words: int) -> list[str]:
 
 
 def _ask_for(sheet: NamedRows, role: str, problem: str, likely: str | None = None) -> InputError:
-    offer = likely_columns(sheet, ["id"] if likely else [role, "id"])
+    open_roles = ["id"] if likely else [role, "id"]
+    offer = likely_columns(sheet, open_roles)
     column = likely or offer.get(role) or only_text(sheet, offer)
     return ask(sheet, problem, {**id_offer(sheet, offer), role: column})
 
@@ -157,7 +164,9 @@ def read_heard(
                 pairs.append((as_id(key), _words(value)))
             else:
                 records.append({**value, "id": key})
-        sheet = NamedRows(table_of(table.name, records) if records else table, columns, roles=("id", "transcript"))
+        if records:
+            table = table_of(table.name, records)
+        sheet = NamedRows(table, columns, roles=("id", "transcript"))
         if sheet.rows:
             heard = sheet.values(_transcript_column(sheet, spoken))
             pairs += zip(row_ids(sheet), map(_words, heard), strict=True)
@@ -205,4 +214,6 @@ def _words(value: Any) -> Any:
         parts: list[Any] = [part.get("text") if isinstance(part, Mapping) else part for part in value]
         if all(isinstance(part, str) for part in parts):
             value = " ".join(map(str.strip, parts))
-    return spoken_words(value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return spoken_words(value)
+    return value

@@ -30,9 +30,9 @@ def id_column(sheet: NamedRows) -> str | None:
 def _index_column(sheet: NamedRows) -> str | None:
     if sheet.tool:  # A tool's index counts the rows, also where it has left some out.
         return None
-    for column in sheet.free(INDEX_COLUMNS)[:1]:
-        if any(str(row.get(column)).strip() != str(number) for number, row in enumerate(sheet.rows)):
-            return column
+    columns = sheet.free(INDEX_COLUMNS)
+    if columns and any(str(row.get(columns[0])).strip() != str(number) for number, row in enumerate(sheet.rows)):
+        return columns[0]
     return None
 
 
@@ -45,7 +45,9 @@ def _clip_column(sheet: NamedRows) -> str | None:
     if len(clips) != 1:
         return None
     shared = len(set(map(_stem, sheet.values(clips[0])))) < len(sheet.rows)
-    return None if shared and _stands_alone(sheet) else clips[0]
+    if shared and _stands_alone(sheet):
+        return None
+    return clips[0]
 
 
 def _is_clip(value: Any) -> bool:
@@ -132,8 +134,11 @@ def id_offer(sheet: NamedRows, likely: Mapping[str, str]) -> dict[str, str]:
     """What to offer for the ids, if they are in doubt. With no likely column they can be made from the questions."""
     if has_ids(sheet):
         return {}
-    can_be_made = likely.get("question") or sheet.candidates("question")
-    return {"id": likely.get("id", "" if can_be_made else UNKNOWN)}
+    if "id" in likely:
+        return {"id": likely["id"]}
+    if likely.get("question") or sheet.candidates("question"):
+        return {"id": ""}
+    return {"id": UNKNOWN}
 
 
 def ask_for_ids(sheet: NamedRows) -> InputError:

@@ -63,7 +63,9 @@ class NamedRows:
             return []  # These would belong to the record that holds the rows.
         if role == "answer":
             sure = self._with_alternatives(sure[:1])
-        tools = self.free(self.tool.names.get(role, ()) if self.tool else ())[:1]
+        tools = []
+        if self.tool:
+            tools = self.free(self.tool.names.get(role, ()))[:1]
         if role == "question":  # Where a tool has the spoken question too, `question` holds only an instruction.
             return [name for name in tools if any(row.get(name) for row in self.sample)] or sure or tools
         return sure or tools
@@ -128,5 +130,6 @@ class NamedRows:
         """The columns that have no role."""
         taken = [*self.answer_columns(), *self.columns.slices, self.columns.group or ""]
         taken += [name for role in ROLES for name in self.candidates(role)]
-        taken += self.tool.others if self.tool else ()
+        if self.tool:
+            taken += self.tool.others
         return [path for path in self.paths if not any(f"{path}.".startswith(f"{name}.") for name in taken)]

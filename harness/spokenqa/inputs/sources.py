@@ -18,12 +18,18 @@ STDIN = "-"
 
 @cache
 def _standard_input(stream: IO[bytes]) -> bytes:
-    """Kept, since one command may read it as both gold and predictions. No limit is higher than this."""
+    """All of standard input, up to the highest of our limits.
+
+    It is kept, since one command may read it as both gold and predictions.
+    """
     return stream.read(500 * MB + 1)
 
 
 def read_source(path: Path, limit: int, name: str) -> bytes:
-    data = _standard_input(sys.stdin.buffer) if str(path) == STDIN else read_bytes(path, limit, name)
+    if str(path) == STDIN:
+        data = _standard_input(sys.stdin.buffer)
+    else:
+        data = read_bytes(path, limit, name)
     try:
         if data.startswith(b"\x1f\x8b"):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)

@@ -47,10 +47,16 @@ def read_table(source: FileOrData | Contents, wanted: Wanted, columns: Columns, 
     )
     if not isinstance(source, str | os.PathLike):
         data: Any = source
-        data = data.to_dict("split") if hasattr(data, "iloc") and hasattr(data, "columns") else data  # A DataFrame.
-        with blaming(name := f"the {wanted.what}"):
-            return arrange(data if isinstance(data, Mapping) else list(data), name, wanted)
-    path, name = Path(source), name or ("standard input" if str(source) == STDIN else str(source))
+        if hasattr(data, "iloc") and hasattr(data, "columns"):  # A DataFrame.
+            data = data.to_dict("split")
+        name = f"the {wanted.what}"
+        with blaming(name):
+            if not isinstance(data, Mapping):
+                data = list(data)
+            return arrange(data, name, wanted)
+    path = Path(source)
+    if not name:
+        name = "standard input" if str(source) == STDIN else str(source)
     if path.is_dir() and wanted.lines:
         return Contents(name, keyed=_folder(path, wanted))
     content = read_source(path, wanted.limit, name)
@@ -69,7 +75,9 @@ def _folder(folder: Path, wanted: Wanted) -> dict[str, Any]:
     if suffix is None:  # Clips have ids too.
         return dict.fromkeys(map(_id_of, paths))
     values: dict[str, Any] = {}
-    for path in (path for path in paths if path.suffix.lower() == suffix):
+    for path in paths:
+        if path.suffix.lower() != suffix:
+            continue
         content = read_source(path, wanted.limit, str(path))
         with blaming(str(path)):
             for key, value in _recordings(_text(content), path).items():
@@ -109,7 +117,7 @@ def _parse(content: bytes, path: Path, wanted: Wanted) -> Any:
         return text_rows(io.BytesIO(content), wanted.limit)
     if wanted.limit > MAX_FILE:  # Gold files can be large. This takes half the time and memory, and checks less.
         with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            start = len(codecs.BOM_UTF8) * content.startswith(codecs.BOM_UTF8)
+            start = len(codecs.BOM_UTF8) if content.startswith(codecs.BOM_UTF8) else 0
             return shallow(msgspec.json.Decoder(float_hook=Number).decode(memoryview(content)[start:]))
     text = _text(content)
     if path.suffix.lower() == ".gz":

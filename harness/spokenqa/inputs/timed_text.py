@@ -30,7 +30,9 @@ def spoken_words(text: str) -> str:
     if "<" not in text and "[" not in text:
         return text
     words, tags = _NOT_WORDS.subn(" ", text)
-    return " ".join(words.split()) if tags else text
+    if not tags:
+        return text
+    return " ".join(words.split())
 
 
 def are_subtitles(text: str) -> bool:
