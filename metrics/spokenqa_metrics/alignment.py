@@ -11,7 +11,7 @@ from spokenqa_metrics.answers import Answer, Offsets, Span, Unplaced, answer_tex
 from spokenqa_metrics.words import MARKER, Marker, Transcript, folded_words
 
 MIN_SIMILARITY = 80
-"""Out of 100. Below this a quote stays unplaced."""
+"""The similarity, out of 100, below which a quote stays unplaced."""
 
 _MIN_WORDS = 3  # A shorter quote resembles some part of any long transcript.
 _MAX_WORDS = 1000  # Matching time grows with the square of a quote's length.
@@ -39,7 +39,9 @@ def align(context: str, answer: Answer, marker: Marker = MARKER) -> tuple[Offset
     for span in answer:
         placed = transcript.place((span,))
         if isinstance(span, str) and placed and isinstance(placed[0], Unplaced):
-            parts = _BREAK.split(span, _MAX_PARTS) if len(answer) == 1 else [span]
+            parts = [span]
+            if len(answer) == 1:
+                parts = _BREAK.split(span, _MAX_PARTS)
             spans.extend(_closest(transcript, part) for part in parts)
         else:
             spans.extend(placed)
@@ -68,7 +70,9 @@ def _closest(transcript: Transcript, quote: str) -> Span:
     first = max(range(max(0, first - reach), min(stop, first + reach)), key=lambda a: similarity(a, stop))
     ends = range(max(first + 1, stop - reach), min(len(words), stop + reach) + 1)
     stop = max(ends, key=lambda b: similarity(first, b))
-    return transcript.offsets(range(first, stop)) if similarity(first, stop) >= MIN_SIMILARITY else quote
+    if similarity(first, stop) < MIN_SIMILARITY:
+        return quote
+    return transcript.offsets(range(first, stop))
 
 
 def _quotations(text: str) -> Iterator[str]:
@@ -104,9 +108,9 @@ def find_quote(context: str, text: str, marker: Marker = MARKER) -> tuple[Offset
         for lead in islice(_LEAD.finditer(text), _MAX_LEAD):
             rest = text[lead.end() :]
             introduced = not lead[0] or _INTRODUCES.search(lead[0])
-            found = (
-                transcript.place((rest,)) if introduced or len(rest.split(maxsplit=_MIN_WORDS)) >= _MIN_WORDS else ()
-            )
+            if not introduced and len(rest.split(maxsplit=_MIN_WORDS)) < _MIN_WORDS:
+                continue
+            found = transcript.place((rest,))
             if found and isinstance(found[0], Offsets):
                 return found
     return loose

@@ -17,18 +17,20 @@ class Unplaced:
 
     words: int
     text: str = field(default="", compare=False)
-    """Where it is still known. It is shown, and never stored or scored."""
+    """Those words, where they are still known. The text is shown, and never stored or scored."""
 
 
 Span = str | Offsets | Unplaced
 Answer = tuple[Span, ...]
-"""The empty tuple is "no answer"."""
+"""The spans of an answer. The empty tuple is "no answer"."""
 
 
 def span_text(context: str, span: Span) -> str:
     if isinstance(span, Offsets):
         return context[span.start : span.end]
-    return span if isinstance(span, str) else span.text or f"[{span.words} unplaced words]"
+    if isinstance(span, str):
+        return span
+    return span.text or f"[{span.words} unplaced words]"
 
 
 def answer_text(context: str, answer: Answer) -> str:
@@ -37,7 +39,10 @@ def answer_text(context: str, answer: Answer) -> str:
 
 def locate(context: str, answer: Answer) -> Answer:
     """The same answer, with offsets for each text that the context holds verbatim."""
-    return tuple(
-        Offsets(at, at + len(span)) if isinstance(span, str) and (at := context.find(span)) >= 0 else span
-        for span in answer
-    )
+    spans: list[Span] = []
+    for span in answer:
+        if isinstance(span, str) and (at := context.find(span)) >= 0:
+            spans.append(Offsets(at, at + len(span)))
+        else:
+            spans.append(span)
+    return tuple(spans)

@@ -33,16 +33,23 @@ class Rank:
 
     @property
     def range(self) -> str:
-        return str(self.best) if self.best == self.worst else f"{self.best}–{self.worst}"
+        if self.best == self.worst:
+            return str(self.best)
+        return f"{self.best}–{self.worst}"
 
 
 def paired_difference(a: Floats, b: Floats, groups: Groups, mask: Mask | None = None) -> Difference:
-    """Either side may have a row for each of several seeds. NaN leaves a question out."""
+    """The mean of `a` minus that of `b`, question by question.
+
+    Either side may have a row for each of several seeds. NaN leaves a question out.
+    """
     seeds = [np.atleast_2d(a), np.atleast_2d(b)]
     gaps = seeds[0].mean(axis=0) - seeds[1].mean(axis=0)
-    gaps = gaps if mask is None else np.where(mask, gaps, np.nan)
+    if mask is not None:
+        gaps = np.where(mask, gaps, np.nan)
     sample = Sample(groups, ~np.isnan(gaps))
-    mean, withheld, ci, p = sample.mean(gaps), sample.withheld(GROUPS_FOR_A_DIFFERENCE), None, None
+    mean, withheld = sample.mean(gaps), sample.withheld(GROUPS_FOR_A_DIFFERENCE)
+    ci = p = None
     if not withheld:
         error, freedom = sample.spread(gaps, seeds)
         ci, p = sample.interval(gaps, (-100.0, 100.0), seeds), float(sample.p_value(mean / error, freedom))
@@ -65,7 +72,10 @@ def holm(p_values: Floats) -> Floats:
 
 
 class Ranking:
-    """A system's range leaves out a place only for the systems that differ from it after Holm's correction."""
+    """The ranks of some systems.
+
+    A system's range leaves out a place only for the systems that differ from it after Holm's correction.
+    """
 
     def __init__(self, leads: Floats, p_values: Floats) -> None:
         """`leads[i, j]` is how far i is ahead of j. `p_values` are those of the pairs with i < j, row by row."""
@@ -86,7 +96,7 @@ class Ranking:
 
 
 def rank_all(values: Floats, groups: Groups) -> Ranking:
-    """For one row of per-question scores each. It is `paired_difference` for every pair at once."""
+    """Rank systems that each have a row of per-question scores. It is `paired_difference` for every pair at once."""
     sample, pairs = Sample(groups, np.ones(values.shape[1], dtype=bool)), np.triu_indices(len(values), 1)
     leads = values.mean(axis=1)[:, None] - values.mean(axis=1)
     if sample.withheld(GROUPS_FOR_A_DIFFERENCE):

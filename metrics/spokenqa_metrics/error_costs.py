@@ -14,7 +14,7 @@ from spokenqa_metrics.uncertainty import Floats, Groups
 
 KINDS = ("question word", "number", "same sound", "name or rare term", "other words")
 NO_ERROR = "no word error"
-"""Case and punctuation still differ."""
+"""The kind of a question whose words were all heard right. Its case and punctuation may still differ."""
 
 _QUESTION_WORDS = {*QUESTION_TYPES, "which", "whom", "whose"}
 _NUMBER = re.compile(
@@ -38,7 +38,9 @@ def _sound(words: Sequence[str]) -> str:
     import jellyfish
 
     joined = "".join(words)
-    return f"{jellyfish.metaphone(joined)}{len(re.findall('[aeiouy]+', re.sub(r'(?<=[^aeiouy]{1})e$', '', joined)))}"
+    without_silent_e = re.sub(r"(?<=[^aeiouy])e$", "", joined)
+    syllables = len(re.findall("[aeiouy]+", without_silent_e))
+    return f"{jellyfish.metaphone(joined)}{syllables}"
 
 
 def _kind(said: Sequence[str], heard: Sequence[str], special: set[str]) -> str:
@@ -48,7 +50,9 @@ def _kind(said: Sequence[str], heard: Sequence[str], special: set[str]) -> str:
         return "number"
     if said and heard and _sound(said) == _sound(heard):
         return "same sound"
-    return "name or rare term" if special.intersection(said) else "other words"
+    if special.intersection(said):
+        return "name or rare term"
+    return "other words"
 
 
 def error_kinds(typed: Sequence[str], errors: WordErrors, passages: Iterable[str]) -> list[set[str]]:
@@ -68,7 +72,10 @@ def error_kinds(typed: Sequence[str], errors: WordErrors, passages: Iterable[str
 
 
 def error_costs(loss: Floats, kinds: Sequence[set[str]], groups: Groups) -> dict[str, Cost]:
-    """A question's loss is shared equally among its kinds of error. `loss` may have a row for each seed."""
+    """What each kind of error costs.
+
+    A question's loss is shared equally among its kinds of error. `loss` may have a row for each seed.
+    """
     costs = {}
     for kind in (*KINDS, NO_ERROR):
         shares = np.array([(kind in (own or {NO_ERROR})) / max(1, len(own)) for own in kinds])

@@ -35,25 +35,38 @@ _LATEX = str.maketrans(
 
 
 def figure(value: float | None, digits: int = 1, signed: bool = False) -> str:
-    return "–" if value is None else f"{value:{'+' if signed else ''}z.{digits}f}".replace("-", "−")
+    if value is None:
+        return "–"
+    sign = "+" if signed else ""
+    return f"{value:{sign}z.{digits}f}".replace("-", "−")
 
 
 def between(interval: Interval | None, digits: int = 1, signed: bool = False) -> str:
-    return " to ".join(figure(end, digits, signed) for end in interval) if interval else ""
+    if not interval:
+        return ""
+    return " to ".join(figure(end, digits, signed) for end in interval)
 
 
 def with_interval(value: float | None, interval: Interval | None, digits: int = 1, signed: bool = False) -> str:
-    return figure(value, digits, signed) + (f" ({between(interval, digits, signed)})" if interval else "")
+    text = figure(value, digits, signed)
+    if interval:
+        text += f" ({between(interval, digits, signed)})"
+    return text
 
 
 def p_value(p: float | None) -> str:
-    """Rounded down, so that 0.0496 does not read as a difference that missed 0.05."""
-    return "<0.001" if p is not None and p < 0.001 else figure(p and math.floor(1000 * p + 1e-9) / 1000, 3)
+    """A p-value as text. It is rounded down, so that 0.0496 does not read as a difference that missed 0.05."""
+    if p is None:
+        return figure(None)
+    if p < 0.001:
+        return "<0.001"
+    return figure(math.floor(1000 * p + 1e-9) / 1000, 3)
 
 
 def csv_line(cells: Iterable[object]) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    csv.writer(text := io.StringIO()).writerow(map(_inert, cells))
+    """One line of CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    csv.writer(text).writerow(map(_inert, cells))
     return text.getvalue()
 
 
@@ -66,7 +79,9 @@ def _inert(cell: object) -> object:
         return json.dumps(cell, ensure_ascii=False)
     if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
         return "'" + cell
-    return None if cell != cell else cell
+    if cell != cell:  # NaN is written as an empty cell.
+        return None
+    return cell
 
 
 def frame_to_csv(frame: "pd.DataFrame") -> str:
@@ -77,11 +92,13 @@ def code(text: object) -> str:
     """A Markdown code span, in which GitHub makes no links, mentions, images or HTML."""
     line = " ".join(str(text).split())
     fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
-    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
+    if "`" in line:
+        return f"{fence} {line} {fence}"
+    return f"`{line}`"
 
 
 def to_markdown(header: Sequence[str], rows: Rows) -> str:
-    """Cells are Markdown. Pass users' text through `code` first."""
+    """A Markdown table. Its cells are Markdown too, so pass users' text through `code` first."""
     lines = [header, ["---"] * len(header), *rows]
     # A backslash before a bar could undo the bar's escape, so a zero-width space parts them.
     cells = [[str(cell).replace("\\|", "\\\u200b|").replace("|", "\\|") for cell in line] for line in lines]
@@ -93,7 +110,7 @@ def latex(text: object) -> str:
 
 
 def latex_header(groups: Sequence[tuple[str, int]], titles: Sequence[str]) -> list[str]:
-    """Each group is a heading and how many columns stand under it."""
+    """The lines that head a LaTeX table. Each group is a heading and how many columns stand under it."""
     ends = list(accumulate(width for _, width in groups))
     spans = [rf"\multicolumn{{{width}}}{{c}}{{{latex(heading)}}}" for heading, width in groups]
     rules = [
@@ -102,11 +119,13 @@ def latex_header(groups: Sequence[tuple[str, int]], titles: Sequence[str]) -> li
         if heading
     ]
     lower = " & ".join(map(latex, titles)) + r" \\"
-    return [" & ".join(spans) + r" \\", "".join(rules), lower] if len(rules) > 1 else [lower]
+    if len(rules) < 2:
+        return [lower]
+    return [" & ".join(spans) + r" \\", "".join(rules), lower]
 
 
 def booktabs(columns: str, header: Sequence[str], sections: Iterable[Iterable[Sequence[str]]]) -> str:
-    """`header` holds whole lines, and cells are LaTeX already."""
+    """A LaTeX table with a rule above each section. `header` holds whole lines, and cells are LaTeX already."""
     body = [line for rows in sections for line in (r"\midrule", *(" & ".join(row) + r" \\" for row in rows))]
     return "\n".join(
         [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", *header, *body, r"\bottomrule", r"\end{tabular}", ""]

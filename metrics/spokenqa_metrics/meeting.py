@@ -23,8 +23,11 @@ class Corrected(Scorer[WordSet]):
         super().__init__(context, judges, question)
 
     def form(self, answer: Answer) -> WordSet:
-        bits, unplaced, spans = 0, 0, self.transcript.place(answer)
-        for span in spans if len(spans) < 2 else sorted(spans, key=lambda span: getattr(span, "start", 0)):
+        bits, unplaced = 0, 0
+        spans: Sequence[Offsets | Unplaced] = self.transcript.place(answer)
+        if len(spans) > 1:  # Spans in order take one pass over the transcript.
+            spans = sorted(spans, key=lambda span: getattr(span, "start", 0))
+        for span in spans:
             if isinstance(span, Offsets):
                 words = self.transcript.covered(span)
                 bits |= (1 << words.stop) - (1 << words.start)
@@ -55,8 +58,10 @@ class Paper(Scorer[WordRange]):
         context = self.context
         if counts := [span.words for span in answer if isinstance(span, Unplaced)]:
             rest = [span for span in answer if not isinstance(span, Unplaced)]
-            words = answer_text(context, tuple(rest)).count(" ") + 1 if rest else 0
-            return None, context.count(" ", 0, -1), words + sum(counts)
+            words = sum(counts)
+            if rest:
+                words += answer_text(context, tuple(rest)).count(" ") + 1
+            return None, context.count(" ", 0, -1), words
         text = answer_text(context, answer)
         return text, context.count(" ", 0, context.find(text)), text.count(" ") + 1
 

@@ -37,7 +37,9 @@ def leave_one_out(scores: Sequence[float]) -> float:
 
 
 def overlap_f1(shared: int, size_a: int, size_b: int) -> float:
-    return 2 * shared / (size_a + size_b) if size_a or size_b else 1.0
+    if not size_a and not size_b:
+        return 1.0
+    return 2 * shared / (size_a + size_b)
 
 
 class Scorer(ABC, Generic[Form]):
@@ -66,7 +68,7 @@ class Scorer(ABC, Generic[Form]):
         return False
 
     def spelled(self, form: Form) -> str:
-        """Equal forms are spelled alike."""
+        """A form as text. Equal forms are spelled alike."""
         return repr(form)
 
     def reason(self, form: Form) -> str:
@@ -96,4 +98,6 @@ class Scorer(ABC, Generic[Form]):
         for judge in judges:  # Judges who gave the same answer share one form.
             marks.append(marks[-1] if judge is last else self.compare(form, judge))
             last = judge
-        return marks[0] if marks.count(marks[0]) == len(marks) else tuple(map(combine, zip(*marks, strict=True)))
+        if marks.count(marks[0]) == len(marks):
+            return marks[0]
+        return tuple(map(combine, zip(*marks, strict=True)))

@@ -37,7 +37,10 @@ class Summary:
     def to_dict(self) -> dict[str, Any]:
         means = {metric.key: estimate.mean for metric, estimate in self.estimates.items()}
         intervals = {f"{metric.key}_ci": estimate.ci for metric, estimate in self.estimates.items()}
-        return {**means, "total": self.total, **intervals} | ({"withheld": self.withheld} if self.withheld else {})
+        fields = {**means, "total": self.total, **intervals}
+        if self.withheld:
+            return {**fields, "withheld": self.withheld}
+        return fields
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name not in self.to_dict():
@@ -62,19 +65,22 @@ class Scores:
 
     @classmethod
     def averaging(cls, seeds: Sequence["Scores"]) -> "Scores":
+        if len(seeds) == 1:
+            return seeds[0]
         values = {metric: np.mean([seed.values[metric] for seed in seeds], axis=0) for metric in seeds[0].values}
-        return replace(seeds[0], values=values, seeds=seeds) if len(seeds) > 1 else seeds[0]
+        return replace(seeds[0], values=values, seeds=seeds)
 
     def by_seed(self, metric: Metric) -> Floats:
         return np.array([seed.values[metric] for seed in self.seeds or [self]])
 
     def deviation(self, metric: Metric, mask: Mask | None = None) -> float | None:
         """The standard deviation between the seeds' means."""
-        return (
-            float(self.by_seed(metric)[:, slice(None) if mask is None else mask].mean(axis=1).std(ddof=1))
-            if self.seeds
-            else None
-        )
+        if not self.seeds:
+            return None
+        values = self.by_seed(metric)
+        if mask is not None:
+            values = values[:, mask]
+        return float(values.mean(axis=1).std(ddof=1))
 
     @property
     def ranking(self) -> Floats:
@@ -89,16 +95,20 @@ class Scores:
         return list(dict.fromkeys([self.main, *self.values]))
 
     def summarise(self, mask: Mask, zero_if_unscored: bool = False) -> Summary:
-        sample = Sample(self.groups, mask if zero_if_unscored else mask & ~np.isnan(self.ranking))
+        if not zero_if_unscored:
+            mask = mask & ~np.isnan(self.ranking)
+        sample = Sample(self.groups, mask)
         if not sample.size:
             return Summary(0, dict.fromkeys(self.values, Estimate(None, None)))
         estimates, withheld = {}, sample.withheld(GROUPS_FOR_A_MEAN)
         for metric, values in self.values.items():
-            seeds = [self.by_seed(metric)] if self.seeds else []
-            filled = np.nan_to_num(values) if zero_if_unscored else values
-            estimates[metric] = Estimate(
-                sample.mean(filled), None if withheld else sample.interval(filled, (0.0, 100.0), seeds)
-            )
+            if zero_if_unscored:
+                values = np.nan_to_num(values)
+            ci = None
+            if not withheld:
+                seeds = [self.by_seed(metric)] if self.seeds else []
+                ci = sample.interval(values, (0.0, 100.0), seeds)
+            estimates[metric] = Estimate(sample.mean(values), ci)
         return Summary(sample.size, estimates, withheld)
 
     @property
@@ -116,11 +126,11 @@ class Scores:
 
     def squad_keys(self) -> dict[str, Any]:
         """The summaries under the SQuAD 2.0 script's keys: `f1`, `HasAns_f1` and so on."""
-        return {
-            ("" if part == "All" else f"{part}_") + key: value
-            for part, summary in self.parts.items()
-            for key, value in summary.to_dict().items()
-        }
+        fields: dict[str, Any] = {}
+        for part, summary in self.parts.items():
+            prefix = "" if part == "All" else f"{part}_"
+            fields |= {prefix + key: value for key, value in summary.to_dict().items()}
+        return fields
 
 
 class AnswerKey:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 MAX_FREEDOM = 1000
-"""More would narrow an interval by a thousandth at most."""
+"""The most degrees of freedom that are used. More would narrow an interval by a thousandth at most."""
 
 
 def _within(angle: Any, freedom: int) -> Any:
@@ -18,11 +18,13 @@ def _within(angle: Any, freedom: int) -> Any:
         series = 1 + series * square * (k - 1) / k
     if freedom % 2 == 0:
         return sine * series
-    return 2 / math.pi * (angle + (sine * cosine * series if freedom > 1 else 0))
+    if freedom > 1:
+        angle = angle + sine * cosine * series
+    return 2 / math.pi * angle
 
 
 def two_sided_p(t: Any, freedom: int) -> Any:
-    """For a number or an array. Rounding hides anything under 1e-12."""
+    """The two-sided p-value of a t, or of an array of them. Rounding hides anything under 1e-12."""
     return np.maximum(1 - _within(np.arctan(np.abs(t) / math.sqrt(freedom)), freedom), 1e-12)
 
 

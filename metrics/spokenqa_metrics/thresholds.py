@@ -13,5 +13,8 @@ def best_threshold(answered: Floats, abstained: Floats, no_answer: Floats) -> tu
     thresholds, place = np.unique(no_answer, return_inverse=True)
     gains = np.append(0, np.cumsum(np.bincount(place, answered - abstained)))
     best = int(np.argmax(gains > gains.max() - 1e-9))
-    threshold = thresholds[best - 1] if best else min(0.0, thresholds[0] - 1)
+    if best:
+        threshold = thresholds[best - 1]
+    else:  # It is best to answer nothing.
+        threshold = min(0.0, thresholds[0] - 1)
     return float((abstained.sum() + gains[best]) / len(no_answer)), float(threshold)

@@ -17,7 +17,7 @@ SIMILAR_ABOVE = 0.9
 
 
 def question_type(question: str) -> str:
-    """The first word that starts with a question word decides."""
+    """A question's type. The first word that starts with a question word decides."""
     words = question.lower().split()
     return next((kind for word in words for kind in QUESTION_TYPES if word.startswith(kind)), "other")
 
@@ -32,7 +32,10 @@ def similarity_slices(cosines: Sequence[float]) -> dict[str, Mask]:
 
 @dataclass(frozen=True, kw_only=True)
 class ErrorRate:
-    """`wer_mean` averages per-question rates, as the HeySQuAD paper does. `wer_pooled` is the usual WER."""
+    """Word error rates.
+
+    `wer_mean` averages per-question rates, as the HeySQuAD paper does. `wer_pooled` is the usual WER.
+    """
 
     total: int
     wer_mean: float
@@ -64,7 +67,8 @@ class WordErrors:
             for chunk in chunks:
                 ours = said[chunk.ref_start_idx : chunk.ref_end_idx]
                 theirs = written[chunk.hyp_start_idx : chunk.hyp_end_idx]
-                count += 0 if chunk.type == "equal" else max(len(ours), len(theirs))
+                if chunk.type != "equal":
+                    count += max(len(ours), len(theirs))
                 if chunk.type == "substitute":
                     self.substitutions.update(zip(ours, theirs, strict=True))
             errors.append(count)
@@ -80,18 +84,23 @@ class WordErrors:
         self.rates: Floats = self.errors / self.words
 
     def bands(self) -> dict[str, Mask]:
-        """Each band holds its upper edge."""
+        """The questions in each band of error rates. Each band holds its upper edge."""
         return slice_masks([WER_BANDS[i] for i in np.searchsorted([0, 0.2, 0.4, 0.6], self.rates)], WER_BANDS)
 
     def summarise(self, groups: Groups, mask: Mask | None = None) -> ErrorRate:
-        kept = np.ones(len(self.rates), dtype=bool) if mask is None else mask
-        plain, by_length = Sample(groups, kept, scale=1), Sample(groups, kept, weights=self.words, scale=1)
+        if mask is None:
+            mask = np.ones(len(self.rates), dtype=bool)
+        plain, by_length = Sample(groups, mask, scale=1), Sample(groups, mask, weights=self.words, scale=1)
         withheld = plain.withheld(GROUPS_FOR_A_MEAN)
+        mean_ci = pooled_ci = None
+        if not withheld:
+            mean_ci = plain.interval(self.rates, bounds=(0.0, np.inf))
+            pooled_ci = by_length.interval(self.rates, bounds=(0.0, np.inf))
         return ErrorRate(
             total=plain.size,
             wer_mean=plain.mean(self.rates),
             wer_pooled=by_length.mean(self.rates),
-            wer_mean_ci=None if withheld else plain.interval(self.rates, bounds=(0.0, np.inf)),
-            wer_pooled_ci=None if withheld else by_length.interval(self.rates, bounds=(0.0, np.inf)),
+            wer_mean_ci=mean_ci,
+            wer_pooled_ci=pooled_ci,
             withheld=withheld,
         )

@@ -16,7 +16,7 @@ Interval = tuple[float, float]
 LEVEL = 0.05
 GROUPS_FOR_A_MEAN = 2
 GROUPS_FOR_A_DIFFERENCE = 6
-"""G groups can never justify a p-value below 2^(1−G), so fewer could not show any difference."""
+"""The fewest groups that can show a difference, since G groups never justify a p-value below 2^(1−G)."""
 
 
 class Groups:
@@ -44,11 +44,13 @@ class Sample:
         """Why these questions cannot give a figure that takes so many groups."""
         if not self.groups.known:
             return f"the gold file does not name the questions' {self.groups.kind}"
-        return f"it takes at least {needed} {self.groups.kind}" if 0 < self.count < needed else None
+        if 0 < self.count < needed:
+            return f"it takes at least {needed} {self.groups.kind}"
+        return None
 
     @cached_property
     def freedom(self) -> int:
-        """Groups of unequal size count as fewer (Kish's effective number)."""
+        """The degrees of freedom. Groups of unequal size count as fewer (Kish's effective number)."""
         effective = self.total**2 / np.square(self.group_weights).sum()
         return min(max(1, int(effective - 0.5)), MAX_FREEDOM)
 
@@ -56,7 +58,7 @@ class Sample:
         return float((values[self.kept] * self.weights).sum() / self.total)
 
     def residuals(self, values: Floats) -> tuple[Floats, Floats]:
-        """By group and by question. Each one's sum of squares estimates the variance of the mean."""
+        """The residuals by group and by question. Each one's sum of squares estimates the variance of the mean."""
         total, present = self.total, self.present
         centred = (values[self.kept] - self.mean(values)) * self.weights
         left_out = np.bincount(self.group_of, centred)[present] / (total - self.group_weights[present])
@@ -75,11 +77,10 @@ class Sample:
         """The standard error and its degrees of freedom. Each of `seeds` has a row for each training of one system
         that `values` average. Their variances add, and Satterthwaite's formula combines the degrees of freedom."""
         parts = [(self.standard_error(values) ** 2, self.freedom)]
-        parts += [
-            (float(np.var(list(map(self.mean, runs)), ddof=1)) / len(runs), len(runs) - 1)
-            for runs in seeds
-            if len(runs) > 1
-        ]
+        for runs in seeds:
+            if len(runs) > 1:
+                between_seeds = float(np.var(list(map(self.mean, runs)), ddof=1))
+                parts.append((between_seeds / len(runs), len(runs) - 1))
         variance = sum(part for part, _ in parts)
         freedom = variance**2 / sum(part**2 / own for part, own in parts)
         return variance**0.5, min(int(freedom + 1e-9), self.freedom)

@@ -134,11 +134,14 @@ class Transcript:
         if end > len(self._outline):
             self._outline = _outline(self._read_to(end))
         outline = self._outline
-        place, started = self._counted if self._counted[0] <= start else (0, 0)
+        place, started = self._counted
+        if place > start:
+            place, started = 0, 0
         started += outline.count("W", place, start)
         self._counted = start, started
         inside_a_word = outline[start] in "a." and outline.find("W", outline.rfind(" ", 0, start) + 1, start) >= 0
-        return range(started - inside_a_word, started + outline.count("W", start, end))
+        first = started - 1 if inside_a_word else started
+        return range(first, started + outline.count("W", start, end))
 
     def offsets(self, words: range) -> Offsets:
         """From the start of the first of these word positions to the end of the last."""
@@ -165,7 +168,9 @@ class Transcript:
         if run := self._whole_words("".join(words)):
             return self.offsets(run)
         at = context.find(text)
-        return Offsets(at, at + len(text)) if at >= 0 else Unplaced(len(words), text)
+        if at < 0:
+            return Unplaced(len(words), text)
+        return Offsets(at, at + len(text))
 
     def _cuts_word(self, at: int) -> bool:
         return at > 0 and self.context[at - 1 : at + 1].translate(_KINDS) in _WITHIN_A_WORD
@@ -176,9 +181,9 @@ class Transcript:
     def _read_to(self, end: int) -> str:
         """The context with its markers blanked, to `end` at least."""
         if end > len(self._blanked):
+            text = self.context
             # No word or MeeQA marker reaches across " &", so that is a safe place to stop.
-            stop = self.context.find(" &", max(end, 2 * len(self._blanked))) if self.marker is MARKER else -1
-            self._blanked = self.marker.sub(
-                lambda found: " " * len(found[0]), self.context[: None if stop < 0 else stop]
-            )
+            if self.marker is MARKER and (stop := text.find(" &", max(end, 2 * len(self._blanked)))) >= 0:
+                text = text[:stop]
+            self._blanked = self.marker.sub(lambda found: " " * len(found[0]), text)
         return self._blanked

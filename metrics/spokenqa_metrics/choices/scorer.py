@@ -44,7 +44,10 @@ class Choice(Scorer[Pick]):
         return (float(form in self.judges),)
 
     def human(self) -> None:
-        """Several gold options are alternatives, and no opinions that could be scored against each other."""
+        """There is no human score.
+
+        Several gold options are alternatives, and no opinions that could be scored against each other.
+        """
 
     def guessing(self) -> float:
         return len(set(self.judges)) / sum(map(bool, self.choices))

@@ -21,7 +21,10 @@ class Glance:
             self._openings = [(self._opening(token), token) for token in wanted.tokens]
 
     def _opening(self, token: Token) -> str:
-        """It is empty, and so found in any reply, for a word that may be written in quite another way."""
+        """The letters that a reply must hold to have this word.
+
+        They are none, and so found in any reply, for a word that may be written in quite another way.
+        """
         language = self.wanted.gold.language
         if (
             token.values
