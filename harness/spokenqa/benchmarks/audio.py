@@ -20,7 +20,9 @@ def with_recordings(gold: Gold, condition: Condition, folder: PathLike | None = 
         if folder:
             raise InputError("--voice speaks the questions, and --audio names recordings of them. Leave one out.")
         if not any(gold.typed):
-            raise InputError(f"The questions of {gold.title} are only clips, so --voice has no text to speak.")
+            raise InputError(
+                f"The questions of {gold.title} are only clips, so --voice has no text to speak. Leave it out."
+            )
         spoken = condition.voice.recordings(dict(zip(gold.by_id, gold.typed, strict=True)))
         return gold, replace(condition, source=replace(condition.source, recordings=spoken))
     audio = gold.benchmark.audio

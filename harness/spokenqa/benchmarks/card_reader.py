@@ -74,7 +74,8 @@ class CardReader:
         model, by_id = self._split_file(first, split).questions, {question.id: question for question in own.questions}
         if odd := by_id.keys() ^ {question.id for question in model}:
             raise InputError(
-                f"{self.path}: its conditions do not have the same ids in {split}: {first_few(sorted(odd))}."
+                f"{self.path}: its conditions do not have the same ids in {split}: {first_few(sorted(odd))}. "
+                "Give every condition the same questions."
             )
         return own._replace(questions=[msgspec.structs.replace(by_id[q.id], group=q.group) for q in model])
 
@@ -131,7 +132,10 @@ class CardReader:
             return [folder / source.path]
         matches = [folder / name for name in sorted(glob.glob(source.path, root_dir=folder))]  # noqa: PTH207
         if not matches or not all(path.is_file() for path in matches):
-            raise InputError(f"{self.path} names {printable(source.path)}, and there is no such file beside it.")
+            raise InputError(
+                f"{self.path} names {printable(source.path)}, and there is no such file beside it. "
+                "Put the file there, or correct the path."
+            )
         return matches
 
     def _hub_files(self, source: HubSplit, clip_column: str | None) -> SplitFiles:

@@ -33,7 +33,10 @@ class Repository:
         The train files have no recorded checksum, and are pinned by the commit alone.
         """
         if ".." in Path(file).parts or Path(file).is_absolute():
-            raise InputError(f"{printable(file)} is not a path inside the repository {self.owner}/{self.name}.")
+            raise InputError(
+                f"{printable(file)} is not a path inside the repository {self.owner}/{self.name}. "
+                "Write the path from the repository's root."
+            )
         offline = (
             f"clone https://github.com/{self.owner}/{self.name} at commit {self.commit} "
             f"and set SPOKENQA_DATA to the folder that holds {self.name}/"

@@ -94,7 +94,9 @@ class Gold:
         if self.is_closed_book:
             condition = condition.with_steps(ClosedBook())
         if condition.closed_book and not self.task.prompts.without_context:
-            raise InputError(f"The answers of {self.title} are parts of its text, so it has no --closed-book.")
+            raise InputError(
+                f"The answers of {self.title} are parts of its text, so it has no --closed-book. Leave it out."
+            )
         return condition
 
     def audio_source(self, clips: str | None = RELEASED_CLIPS) -> Source:
@@ -194,9 +196,11 @@ class Gold:
             return self
         whole = self.whole or self
         if strangers := [key for key in ids if key not in whole.by_id]:
-            raise InputError(f"Not questions of {self}: {first_few(strangers)}.")
+            raise InputError(
+                f"Not questions of {self}: {first_few(strangers)}. Remove those ids, or check the benchmark and split."
+            )
         if not (wanted := set(ids)):
-            raise InputError("The subset holds no questions.")
+            raise InputError("The subset holds no questions. Name at least one.")
         if len(wanted) == len(whole.questions):
             return whole
         return replace(whole, questions=[q for q in whole.questions if q.id in wanted], whole=whole)

@@ -25,7 +25,7 @@ def git(folder: Path, *arguments: str) -> bytes:
     try:
         done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, env=environment)
     except OSError as error:
-        raise InputError(f"Could not run git: {error.strerror}.") from None
+        raise InputError(f"Could not run git: {error.strerror}. Check that it is installed.") from None
     if done.returncode:
         raise InputError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()[:300]}")
     return done.stdout

@@ -33,7 +33,7 @@ class Background:
         if self.path.is_dir():
             paths = [path for path in self.path.rglob("[!.]*") if path.suffix.lower() in SUFFIXES and path.is_file()]
         elif not self.path.is_file():
-            raise InputError(f"--noise-from: there is no recording or folder {self.path}.")
+            raise InputError(f"--noise-from: there is no recording or folder {self.path}. Check the path.")
         if not paths:
             raise InputError(f"--noise-from: {self.path} holds no recording. They end in {', '.join(SUFFIXES)}.")
         try:

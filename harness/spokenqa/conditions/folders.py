@@ -16,7 +16,7 @@ _UNREAD = (".m4a", ".aac", ".mp4", ".webm", ".wma", ".amr")
 def folder_recordings(folder: Path, ids: Collection[str]) -> Recordings:
     """The files named `<question id>.wav`, `.flac`, `.mp3` or `.ogg`, at any depth."""
     if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder.")
+        raise InputError(f"{folder} is not a folder. Name the folder that holds the clips.")
     by_folded_id = {key.casefold(): key for key in ids}
     paths: dict[str, Path] = {}
     unread: dict[str, Path] = {}

@@ -41,7 +41,9 @@ class Source:
     def as_made_speech(self) -> "Source":
         """These questions as a voice speaks them."""
         if self.spoken != "question":
-            raise InputError("--voice speaks questions, and in this benchmark it is not they that are spoken.")
+            raise InputError(
+                "--voice speaks questions, and in this benchmark it is not they that are spoken. Leave it out."
+            )
         return replace(self, name=AUDIO, clips=MADE_CLIPS, other_clips=False, made=True)
 
     def signature(self) -> dict[str, str]:

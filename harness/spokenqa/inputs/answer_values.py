@@ -24,7 +24,10 @@ def parse_answer(value: Any, context: str, multi_span: bool) -> Answer:
         parts = value
     check_size(parts)
     if len(parts) > 1 and not multi_span:
-        raise InputError(f"the answer is a list of {len(parts)}, and this benchmark takes one text or span.")
+        raise InputError(
+            f"the answer is a list of {len(parts)}, and this benchmark takes one text or span. "
+            "Give one answer for each id."
+        )
     answer = tuple([_span(part, context) for part in parts if part is not None])
     if len(answer) == 1 and isinstance(answer[0], str) and (not answer[0] or says_no_answer(answer[0], context)):
         return ()

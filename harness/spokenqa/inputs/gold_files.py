@@ -44,7 +44,7 @@ def read_gold(
         rows = answered_rows(sheet)
         has_one_column = "answer" in sheet.names or sheet.named["answer"]
         if has_one_column and not any(text.strip() for row in rows for texts in row.texts for text, _ in texts):
-            raise InputError("its answer column is empty.")
+            raise InputError("its answer column is empty. Fill it in, or name another with --columns answer=COLUMN.")
         task = task or TASKS.get(str(table.header.get("task"))) or _task_of(sheet, rows)
         if task.questions.has_choices:
             read_choices(sheet, rows)
@@ -79,7 +79,10 @@ def _by_judged_question(rows: Sequence[AnsweredRow]) -> dict[str, list[AnsweredR
     if slips > agreeing.count(True):
         return None
     if unnamed:
-        raise InputError(f"the id {quoted(unnamed[0].id)} names no judge, though most are <question>_<judge>.")
+        raise InputError(
+            f"the id {quoted(unnamed[0].id)} names no judge, though most are <question>_<judge>. "
+            "Write every id in that form."
+        )
     return by_question
 
 
@@ -152,7 +155,7 @@ def _usual_row(key: str, rows: Sequence[AnsweredRow]) -> AnsweredRow:
     """The row that has the question and context as most of a question's rows space them."""
     first = rows[0]
     if any(row.id == first.id and row.texts == first.texts for row in rows[1:]):
-        raise InputError(f"it holds the question id {quoted(key)} twice.")
+        raise InputError(f"it holds the question id {quoted(key)} twice. Remove one row, or give each its own id.")
     if any(row.choices != first.choices for row in rows[1:]):
         raise InputError(f"it holds the question id {quoted(key)} twice, with different options. Give each its own id.")
     if _ask_exactly_the_same(rows):

@@ -68,9 +68,9 @@ class _RowReader:
         """The row, given the values of its answer columns."""
         question = row.get(self.columns.question) if self.columns.question else ""
         if not isinstance(question, str):
-            raise InputError("it has no question.")
+            raise InputError("it has no question. Give it one, or remove the row.")
         if values.count(MISSING) == len(values):
-            raise InputError(f"it has no {self.columns.answers[0]}, though other rows have.")
+            raise InputError(f"it has no {self.columns.answers[0]}, though other rows have. Give every row one.")
         context = row["context"] = _text(row.get(self.columns.context or ""))
         if self.by_judges:
             judges = unprinted(values[0])

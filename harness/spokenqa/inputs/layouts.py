@@ -154,7 +154,9 @@ def _object_rows(data: Mapping[Any, Any], wanted: Wanted) -> list[Any] | None:
         if isinstance(first, Mapping) and "start" not in first and _is_row(first, wanted):
             return [{"index": key, **row} for key, row in data.items()]
     except (TypeError, ValueError, LookupError):
-        raise InputError("its columns are not of one length, or its rows not of one kind.") from None
+        raise InputError(
+            "its columns are not of one length, or its rows not of one kind. Give every row the same columns."
+        ) from None
     if data and len(data) < _MOST_COLUMNS and (wanted.rows_only or _route_to_rows(data, wanted)):
         return [data]
     return None

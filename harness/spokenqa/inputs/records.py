@@ -154,7 +154,7 @@ def read_heard(
     table = read_table(source, wanted, columns, name)
     with blaming(table.name):
         if isinstance(table.keyed.get("predictions"), Mapping):
-            raise InputError("it holds answers and no transcripts.")
+            raise InputError("it holds answers and no transcripts. Give a file of transcripts, as transcribe writes.")
         if table.lines and not any(line.split()[1:] for line in table.lines):
             raise InputError("it holds ids and no transcripts. Wanted on each line: an id, a space and the words.")
         pairs = [(key, _words(" ".join(words))) for key, *words in map(str.split, filter(None, table.lines))]

@@ -59,7 +59,9 @@ def match(records: Records, gold: Gold, parse: Callable[[Any, Question], T]) -> 
         except InputError as error:
             raise InputError(f"{records.name}: id {quoted(key)}: {error}") from None
         if values.setdefault(question.id, parsed) != parsed:
-            raise InputError(f"{records.name}: question {quoted(question.id)} appears twice with different answers.")
+            raise InputError(
+                f"{records.name}: question {quoted(question.id)} appears twice with different answers. Keep one."
+            )
     if not values and records.named_by_question:
         raise InputError(f"{records.name} has no ids. Score it alone, or match rows by question with --columns id=")
     if not values:

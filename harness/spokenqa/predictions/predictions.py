@@ -68,7 +68,9 @@ class Predictions:
                 raise InputError(f"{self.name} says that its input was {own}. Leave out {option}.")
         if source_name not in (None, own.source.name):
             if self.header or own.source.is_audio:
-                raise InputError(f"{self.name} says that its input was {own.source.name}, not {source_name}.")
+                raise InputError(
+                    f"{self.name} says that its input was {own.source.name}, not {source_name}. Leave out --input."
+                )
             if source_name != AUDIO:
                 raise InputError(f"--input takes {AUDIO}. Each other input has a benchmark of its own.")
         source = own.source
@@ -93,7 +95,10 @@ class Predictions:
 
     def with_no_answer_scores(self, scores: Mapping[str, float]) -> "Predictions":
         if lacking := [key for key in self.answers if key not in scores]:
-            raise InputError(f"{len(lacking):,} answers of {self.name} have no no-answer score: {first_few(lacking)}.")
+            raise InputError(
+                f"{len(lacking):,} answers of {self.name} have no no-answer score: {first_few(lacking)}. "
+                "Give every answer one."
+            )
         return replace(self, candidates={key: Candidate(answer, scores[key]) for key, answer in self.answers.items()})
 
     def at_threshold(self, threshold: float, tuned_on: str | None = None) -> "Predictions":

@@ -34,7 +34,9 @@ def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
         if record.output_sha256 != file_checksum(path):
             raise InputError(f"{path} is not the file that its run record describes. Run that shard again.")
         if record.identity() != records[0].identity() or record.given() != records[0].given():
-            raise InputError(f"{path} and {paths[0]} come from different models, settings or questions.")
+            raise InputError(
+                f"{path} and {paths[0]} come from different models, settings or questions. Give the shards of one run."
+            )
         shards.append(Shard.parse(record.shard))
     if sorted(shards) != [Shard(i + 1, shards[0].of) for i in range(shards[0].of)]:
         raise InputError(f"Give each of the {shards[0].of} shards once. These are: {', '.join(map(str, shards))}.")
@@ -57,7 +59,7 @@ def merge_predictions(
     shards, record = _merged_record(paths)
     header = read_header(read_answers(paths[0]))
     if header is None:
-        raise InputError(f"{paths[0]} was not written by spokenqa run.")
+        raise InputError(f"{paths[0]} was not written by spokenqa run. Give the files that run wrote with --shard.")
     if header.benchmark not in benchmarks.registry() and not benchmark:
         raise InputError("These shards answer a gold file or card of your own. Name it with --benchmark.")
     parts = [read_predictions(p, benchmark or header.benchmark, header.split, header.representation) for p in paths]
@@ -95,5 +97,5 @@ def merge_transcripts(paths: Sequence[Path]) -> tuple[dict[str, str], RunRecord]
     parts = [list(saved_transcripts(path).items()) for _, path in sorted(zip(shards, paths, strict=True))]
     dealt = [part[i] for i in range(max(map(len, parts))) for part in parts if i < len(part)]
     if twice := [key for key, count in Counter(key for key, _ in dealt).items() if count > 1]:
-        raise InputError(f"These shards overlap: {first_few(twice)}.")
+        raise InputError(f"These shards overlap: {first_few(twice)}. Transcribe them again, with the same questions.")
     return dict(dealt), record

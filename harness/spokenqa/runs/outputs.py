@@ -119,7 +119,9 @@ class Output:
     def locked(self) -> Iterator[None]:
         """Keep every other run away from this output, from before it is looked at until it is written."""
         if self.path.parts[:2] == ("/", "dev") and len(self.path.parts) == 3:
-            raise InputError(f"This command writes other files beside its output, so it cannot write to {self.path}.")
+            raise InputError(
+                f"This command writes other files beside its output, so it cannot write to {self.path}. Name a file."
+            )
         folder = partial_folder(self.path)
         try:
             with exclusive(folder / f"{this_process().number}.lock", self.path):

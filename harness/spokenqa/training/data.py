@@ -40,7 +40,9 @@ def _source(name: PathLike, split: str, representation: str | None) -> Gold:
     if split == "train":
         return benchmarks.load_train(benchmark, representation)
     if _is_test(benchmark, benchmark.split(split)):
-        raise InputError(f"{benchmark.name} {split} is a test set, and spokenqa does not train on those.")
+        raise InputError(
+            f"{benchmark.name} {split} is a test set, and spokenqa does not train on those. Choose another split."
+        )
     return benchmarks.load(benchmark, split, representation)
 
 
@@ -97,7 +99,10 @@ def gather(
     sets = [[_source(name, split, representation) for name in stage] for stage in stages]
     everything = [gold for stage in sets for gold in stage]
     if odd := [gold for gold in everything if gold.task.name != benchmark.task.name]:
-        raise InputError(f"{odd[0].benchmark.dataset.title} is not in the format of {benchmark.name}.")
+        raise InputError(
+            f"{odd[0].benchmark.dataset.title} is not in the format of {benchmark.name}. "
+            "Train on data of the same task."
+        )
     # Transcripts replace the questions of the last set named.
     last = everything[-1].questions
     if transcripts:

@@ -38,5 +38,5 @@ def named_predictions(
     if entry.faults:
         raise InputError(entry.faults[0])
     if not entry.results or not (predictions := entry.results[0].predictions):
-        raise InputError(f"The entry {slug} has no predictions for {gold}.")
+        raise InputError(f"The entry {slug} has no predictions for {gold}. Choose another entry, benchmark or split.")
     return replace(predictions.stored_for(gold), name=name), entry.results[0].record

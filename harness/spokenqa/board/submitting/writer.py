@@ -129,7 +129,10 @@ class EntryWriter:
                 raise InputError(f"{stored.name} {leak}.")
             files = result_files(new.listed, stored, new.record)
         if large := [name for name, content in files.items() if len(content) > MAX_STORED]:
-            raise InputError(f"{large[0]} would be over an entry's limit of {MAX_STORED // MB} MB a file.")
+            raise InputError(
+                f"{large[0]} would be over an entry's limit of {MAX_STORED // MB} MB a file. "
+                "Have the system give shorter answers."
+            )
         text = schema.dump(submission)
         if self.before:  # Appending keeps the comments and layout of a file that was edited by hand.
             present = read_text(self.root / schema.FILE).replace("\r\n", "\n").rstrip()

@@ -49,7 +49,9 @@ class VoiceFiles:
         try:
             return msgspec.json.decode(read_bytes(self.config), type=_VoiceSettings)
         except (msgspec.DecodeError, UnicodeError) as error:
-            raise InputError(f"{self.config} is not the configuration of a Piper voice: {error}.") from None
+            raise InputError(
+                f"{self.config} is not the configuration of a Piper voice: {error}. Get the voice again."
+            ) from None
 
     @property
     def language(self) -> str:
