@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from spokenqa.common.errors import InputError, quoted
 from spokenqa.inputs.option_cells import GivenOptions
+from spokenqa_metrics.characters import in_one_form
 from spokenqa_metrics.choices import LETTERS
-from spokenqa_metrics.free_text.tokens import in_one_form
 
 AS_FREE_TEXT = "To score it as free text, add --columns choices= or in a card, task: passage."
 

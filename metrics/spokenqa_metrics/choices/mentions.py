@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from spokenqa_metrics.characters import in_one_form
 from spokenqa_metrics.choices import LETTERS
 from spokenqa_metrics.choices.letters import letters_in, with_plain_letters
 from spokenqa_metrics.free_text.languages import Language
 from spokenqa_metrics.free_text.reading import read
-from spokenqa_metrics.free_text.tokens import Role, Token, Tokens, in_one_form, token_at
+from spokenqa_metrics.free_text.tokens import Role, Token, Tokens, token_at
 from spokenqa_metrics.free_text.values import same_amount
 
 _ARTICLES = frozenset(["a", "an", "the"])

@@ -2,8 +2,9 @@
 
 from functools import lru_cache
 
+from spokenqa_metrics.characters import in_one_form
 from spokenqa_metrics.free_text.gold import WantedWords
-from spokenqa_metrics.free_text.tokens import Role, Token, fold, in_one_form
+from spokenqa_metrics.free_text.tokens import Role, Token, fold
 from spokenqa_metrics.free_text.verdict import Verdict, lacks
 
 _OPENING_LETTERS = 3

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import regex
 
+from spokenqa_metrics.characters import in_one_form
 from spokenqa_metrics.scripts import UNSPACED
 
 # Korean has spaces, but joins its particles to their nouns, so it is matched in runs of syllables too.
@@ -32,8 +33,6 @@ _PIECE = regex.compile(
 )
 _CLOSING_SIGNS = frozenset(",;?%")
 _ROLES = attrgetter("roles")
-_ONE_FORM = str.maketrans({"’": "'", "−": "-", "\u00ad": None, "\u200c": None, "\u200d": None, "\u2044": "/"})
-_FRACTION_AFTER_DIGIT = regex.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Hebrew}\p{Arabic}е])[\p{M}\u0640]+")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _IDEOGRAPH_OR_SYLLABLE = regex.compile(r"[\p{Han}\p{Hangul}]")
@@ -124,13 +123,6 @@ def is_a_plain_word(token: Token) -> bool:
 
 def roles_in(tokens: Tokens) -> frozenset[Role]:
     return frozenset().union(*set(map(_ROLES, tokens)))
-
-
-def in_one_form(text: str) -> str:
-    """The text with one form for each character that has several, such as full-width digits and apostrophes."""
-    if text.isascii():
-        return text
-    return unicodedata.normalize("NFKC", _FRACTION_AFTER_DIGIT.sub(" ", text)).translate(_ONE_FORM)
 
 
 def split(text: str) -> list[str]:
