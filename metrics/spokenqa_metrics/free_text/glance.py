@@ -2,8 +2,9 @@
 
 from functools import lru_cache
 
+from spokenqa_metrics.characters import in_one_form
 from spokenqa_metrics.free_text.gold import WantedWords
-from spokenqa_metrics.free_text.tokens import Role, Token, fold, in_one_form
+from spokenqa_metrics.free_text.tokens import Role, Token, fold
 from spokenqa_metrics.free_text.verdict import Verdict, lacks
 
 _OPENING_LETTERS = 3
@@ -21,7 +22,10 @@ class Glance:
             self._openings = [(self._opening(token), token) for token in wanted.tokens]
 
     def _opening(self, token: Token) -> str:
-        """It is empty, and so found in any reply, for a word that may be written in quite another way."""
+        """The letters that a reply must hold to have this word.
+
+        They are none, and so found in any reply, for a word that may be written in quite another way.
+        """
         language = self.wanted.gold.language
         if (
             token.values
