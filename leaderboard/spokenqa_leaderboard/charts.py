@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from spokenqa_leaderboard.model import Run
 from spokenqa_metrics.scores import Estimate
 
-_DOT_WIDTH, _DOT_HEIGHT = 7, 11
+_LABEL_WIDTH, _LABEL_HEIGHT = 5, 7
 """In percent of a plot on a phone."""
 
 
@@ -24,11 +25,17 @@ class Scale:
         return f"{self.share(value):.1f}%"
 
 
+class Dot(NamedTuple):
+    left: float
+    bottom: float
+    label_left: float
+
+
 @dataclass(frozen=True)
 class Scatter:
     x: Scale
     y: Scale
-    dots: Sequence[tuple[float, float]]
+    dots: Sequence[Dot]
 
 
 def score_scale(estimates: Iterable[Estimate]) -> Scale:
@@ -54,15 +61,17 @@ def size_class(parameters: int | None) -> str:
 
 
 def scatter(points: Sequence[tuple[Run, Estimate]]) -> Scatter:
-    """Score against the logarithm of size. A dot moves up to three places sideways, to clear the better ones."""
+    """Score against the logarithm of size. Each dot stands where its figures put it, and its label stands clear."""
     sizes = [math.log10(run.entry.parameters or 1) for run, _ in points]
     low, high = max(0, math.floor(min(sizes) - 0.01)), math.ceil(max(sizes) + 0.01)
     x = Scale(low, high, [(power, size(10**power)) for power in range(low, high + 1, 1 + (high - low) // 6)])
-    y, dots = score_scale(estimate for _, estimate in points), list[tuple[float, float]]()
-    for power, (_, estimate) in zip(sizes, points, strict=True):
-        left, bottom = x.share(power), y.share(estimate.mean or 0)
-        taken = [other for other, height in dots if abs(height - bottom) < _DOT_HEIGHT]
-        nearby = (left + step for step in sorted(range(-3 * _DOT_WIDTH, 3 * _DOT_WIDTH + 1), key=abs))
-        clear = (at for at in nearby if 0 <= at <= 100 and all(abs(at - other) >= _DOT_WIDTH for other in taken))
-        dots.append((next(clear, left), bottom))
+    y = score_scale(estimate for _, estimate in points)
+    places = [(x.share(power), y.share(mean or 0)) for power, (_, (mean, _)) in zip(sizes, points, strict=True)]
+    taken, dots = list(places), []
+    for left, bottom in places:
+        level = [other for other, height in taken if abs(height - bottom) < _LABEL_HEIGHT]
+        nearby = [left + steps * _LABEL_WIDTH for steps in (1, -1, 2, -2, 3, -3)]
+        clear = (at for at in nearby if 0 <= at <= 100 and all(abs(at - other) > _LABEL_WIDTH - 1 for other in level))
+        dots.append(Dot(left, bottom, label_left=next(clear, left)))
+        taken.append((dots[-1].label_left, bottom))
     return Scatter(x, y, dots)

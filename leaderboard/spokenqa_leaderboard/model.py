@@ -9,7 +9,8 @@ from typing import Any, Literal
 import numpy as np
 
 from spokenqa_leaderboard.dataset import Dataset
-from spokenqa_metrics.answers import Answer
+from spokenqa_leaderboard.reported import has_paper_rows
+from spokenqa_leaderboard.shown import ReplyTimes, ShownAnswer, ShownQuestion
 from spokenqa_metrics.differences import Difference, Rank, Ranking, paired_difference, rank_all
 from spokenqa_metrics.error_costs import Cost, error_costs
 from spokenqa_metrics.scorer import Metric
@@ -57,15 +58,19 @@ class Run:
     trained: bool = False
     tuned: bool = False
     commands: Sequence[str] = ()
+    needs_clone: bool = False
+    """Whether the commands work only in a clone of the board, which they do not make themselves."""
     facts: Mapping[str, str] = field(default_factory=dict)
     """Settings and provenance, as they are to be shown."""
     prompts: Mapping[str, str] = field(default_factory=dict)
     downloads: Mapping[str, bytes] = field(default_factory=dict)
     recogniser: str | None = None
     wer: ErrorRate | None = None
-    answers: Sequence[Answer | None] | None = None
+    answers: Sequence[ShownAnswer] | None = None
     """For the question browser, where the track's text is published."""
-    heard: Sequence[str] | None = None
+    latency: ReplyTimes | None = None
+    is_human: bool = False
+    """Whether these are the judges' scores against each other."""
 
     @property
     def main(self) -> Scores:
@@ -82,24 +87,12 @@ class Run:
     @cached_property
     def weakest(self) -> tuple[str, str, Summary] | None:
         """The slice with the lowest score, among those large enough to mean something."""
-        slices = [
-            (name, value, summary)
-            for name, values in self.by_slice.items()
-            for value, summary in values.items()
-            if _SMALLEST_SLICE <= summary.total < self.overall.total
-        ]
+        slices = []
+        for name, values in {"answer": self.main.parts, **self.by_slice}.items():
+            for value, summary in values.items():
+                if _SMALLEST_SLICE <= summary.total < self.overall.total:
+                    slices.append((name, value, summary))
         return min(slices, key=lambda found: found[2].estimates[self.main.main].mean or 0, default=None)
-
-
-@dataclass(frozen=True)
-class ShownQuestion:
-    """A question, as the browser shows it."""
-
-    id: str
-    question: str
-    typed: str | None
-    context: str
-    judges: Sequence[Answer]
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,10 +110,30 @@ class Track:
     slices: Slices
     gold: str
     """Tracks with the same value here have the same answers, so their runs can be compared."""
-    people: Mapping[str, str]
+    people: Mapping[str, str] = field(default_factory=dict)
     """For each protocol, the one that sets systems beside the judges. Empty where there is no such comparison."""
     items: Sequence[ShownQuestion] | None = None
+    withheld: bool = False
+    """Whether its questions have a passage that its systems were not given."""
     _rankings: dict[tuple[str, Metric], Ranking] = field(default_factory=dict, init=False)
+
+    @property
+    def choice(self) -> str:
+        """What tells it from every other track of the same questions."""
+        if self.withheld:
+            return f"{self.name}-closed-book"
+        return self.name
+
+    @property
+    def full_title(self) -> str:
+        if self.withheld:
+            return f"{self.title}, closed book"
+        return self.title
+
+    @property
+    def phrase(self) -> str:
+        """Its title inside a sentence."""
+        return self.title[:1].lower() + self.title[1:]
 
     @property
     def own_audio(self) -> bool:
@@ -173,18 +186,17 @@ class Table:
     """What its questions come in."""
     turns: re.Pattern[str] | None
     """What marks a speaker, where its contexts are turns."""
-    headline: bool
     closed_book: bool
     ids: Sequence[str]
     tracks: Sequence[Track]
+    headline: bool = False
+    """Whether it is the table that its data set is known by."""
+    public: bool = False
+    """Whether anyone can download its answers, as opposed to those of a board's own benchmark."""
 
     @property
     def sample(self) -> Scores:
         return next(iter(self.tracks[0].human.values()))
-
-    @property
-    def entries(self) -> bool:
-        return any(track.runs for track in self.tracks)
 
     @property
     def inputs(self) -> bool:
@@ -244,12 +256,28 @@ class Board:
 
     @property
     def main_first(self) -> list[Table]:
-        return sorted(self.tables, key=lambda table: (table.dataset.secondary, not table.headline))
+        """The tables in the order of menus. The benchmarks whose papers the board follows lead."""
+
+        def place(table: Table) -> tuple[bool, ...]:
+            return table.dataset.secondary, not table.headline, not has_paper_rows(table.dataset.key)
+
+        return sorted(self.tables, key=place)
+
+    @property
+    def featured(self) -> list[Table]:
+        """The tables of the menu and the home page. Secondary ones are there only if the board has no others."""
+        headlines = [table for table in self.main_first if table.headline]
+        return [table for table in headlines if not table.dataset.secondary] or headlines
+
+    def paired_tracks(self, table: Table) -> list[Track]:
+        """Every track that asks this table's questions, with the passage or without."""
+        alike = [other for other in self.tables if (other.dataset, other.split) == (table.dataset, table.split)]
+        return [track for other in alike for track in other.tracks]
 
     @property
     def private(self) -> list[Dataset]:
         """The data sets whose text it holds, though that may not be published."""
-        held = (table.dataset for table in self.tables if table.entries and table.tracks[0].items)
+        held = (table.dataset for table in self.tables if table.tracks[0].items)
         return [dataset for dataset in dict.fromkeys(held) if not dataset.open_text]
 
     @cached_property
@@ -263,7 +291,7 @@ class Board:
 
     @property
     def datasets(self) -> list[Dataset]:
-        return list(dict.fromkeys(table.dataset for table in self.tables))
+        return list(dict.fromkeys(table.dataset for table in self.main_first))
 
     @property
     def invented(self) -> bool:

@@ -9,8 +9,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from spokenqa_leaderboard.model import ShownQuestion, Table, Track
-from spokenqa_metrics.answers import Answer, Offsets, Span, locate, span_text
+from spokenqa_leaderboard.model import Board, Table, Track
+from spokenqa_leaderboard.shown import ShownAnswer, ShownQuestion
+from spokenqa_metrics.answers import Answer, Offsets, Span, answer_text, locate, span_text
 from spokenqa_metrics.scores import Scores, Slices
 from spokenqa_metrics.words import MARKER, Transcript
 
@@ -49,45 +50,63 @@ def _slices(slices: Slices) -> dict[str, Any]:
 def table_payloads(table: Table) -> Iterator[tuple[str, Any]]:
     yield f"{table.key}/ids", table.ids
     yield f"{table.key}/groups", table.sample.groups.group_of.tolist()
-    for protocol in (first := table.tracks[0]).people:
-        yield f"{table.key}/human/{protocol}", _scores(first.human[protocol])
     for track in table.tracks:
-        yield from _track_payloads(table, track) if track.runs else ()
+        yield from _score_payloads(table, track)
+        yield from _text_payloads(table, track)
 
 
-def _track_payloads(table: Table, track: Track) -> Iterator[tuple[str, Any]]:
+def _score_payloads(table: Table, track: Track) -> Iterator[tuple[str, Any]]:
     answerable = table.sample.answerable
     parts = {} if answerable.all() else {"answer": {"HasAns": answerable, "NoAns": ~answerable}}
     yield f"{track.key}/slices", _slices({**parts, **track.slices})
+    for protocol in track.people:
+        yield f"{track.key}/human/{protocol}", _scores(track.human[protocol])
     for run in track.runs:
         own = _slices({name: masks for name, masks in run.slices.items() if name not in track.slices})
         for protocol, scores in {**run.scores, **run.beside_people}.items():
             marks = {"slices": own, "abstained": _digits(run.main.abstained)}
             yield f"{track.key}/scores/{protocol}/{run.entry.slug}", _scores(scores) | marks
+
+
+def _text_payloads(table: Table, track: Track) -> Iterator[tuple[str, Any]]:
     if track.items is None:
         return
-    forms = (dict.fromkeys([item.typed or item.question, item.question]) for item in track.items)
-    yield f"{track.key}/questions", [[(table.turns or MARKER).sub(" ", text).strip() for text in own] for own in forms]
-    for at in range(0, len(track.items), QUESTIONS_A_FILE):
-        yield (
-            f"{track.key}/text/{at // QUESTIONS_A_FILE}",
-            [_item(i) for i in track.items[at : at + QUESTIONS_A_FILE]],
-        )
+    yield f"{track.key}/questions", [_searched(item, table.turns or MARKER) for item in track.items]
+    for number, at in enumerate(range(0, len(track.items), QUESTIONS_A_FILE)):
+        yield f"{track.key}/text/{number}", [_item(item) for item in track.items[at : at + QUESTIONS_A_FILE]]
     for run in track.runs:
         pairs = zip(track.items, run.answers or (), strict=True)
-        answers = [None if answer is None else _spans(item.context, answer, table.turns) for item, answer in pairs]
-        heard = (
-            [_changes(i.typed or "", text) for i, text in zip(track.items, run.heard, strict=True)]
-            if run.heard
-            else None
-        )
-        yield f"{track.key}/answers/{run.entry.slug}", {"answers": answers, "heard": heard}
+        yield f"{track.key}/answers/{run.entry.slug}", [_answer(item, answer, table.turns) for item, answer in pairs]
 
 
 def _scores(scores: Scores) -> dict[str, Any]:
-    """Each question's score by each metric, with the one that ranks first. The judges have none on some questions."""
-    values = [scores.values[metric].round(3).tolist() for metric in scores.main_first]
-    return {"values": values, "abstained": ""}
+    """Each question's score by each metric. The judges have none on some questions."""
+    return {"scores": {m.key: values.round(3).tolist() for m, values in scores.values.items()}, "abstained": ""}
+
+
+def _searched(item: ShownQuestion, turns: re.Pattern[str]) -> list[str]:
+    """The question as it is listed, and then its other form and its gold answers, which a search also looks in."""
+    texts = [item.typed or item.question, item.question, *(answer_text(item.context, own) for own in item.judges)]
+    return [turns.sub(" ", text).strip() for text in dict.fromkeys(texts)]
+
+
+def _answer(item: ShownQuestion, answer: ShownAnswer, turns: re.Pattern[str] | None) -> dict[str, Any]:
+    """An answer's fields, without those that it does not have."""
+    known = {
+        "clip": answer.clip,
+        "replyClip": answer.reply_clip,
+        "text": answer.text,
+        "reason": answer.reason,
+        "remarks": answer.remarks,
+    }
+    fields: dict[str, Any] = {name: value for name, value in known.items() if value}
+    if answer.reply is not None:
+        fields["reply"] = answer.reply
+    if answer.spans is not None:
+        fields["spans"] = _spans(item.context, answer.spans, turns)
+    if answer.heard is not None:
+        fields["heard"] = _changes(item.typed or "", answer.heard)
+    return fields
 
 
 def _item(item: ShownQuestion) -> dict[str, Any]:
@@ -144,38 +163,56 @@ def _for_javascript(marker: re.Pattern[str]) -> str:
     return pattern.replace(r"[\w", r"[\p{L}\p{N}_").replace(r"\w", r"[\p{L}\p{N}_]")
 
 
-def catalogue(tables: Sequence[Table]) -> list[dict[str, Any]]:
-    """What the compare and browse pages offer."""
-    return [
+def catalogue(board: Board) -> list[dict[str, Any]]:
+    """What the compare and browse pages offer. Each table also offers the tracks that pair with its own."""
+    listed = []
+    for table in board.main_first:
+        others = [track for track in board.paired_tracks(table) if track not in table.tracks]
+        tracks = [*table.usual_first, *others]
+        turns = None
+        if table.turns is MARKER:
+            turns = r"&\s+SPEAKER_(\d+):"
+        elif table.turns:
+            turns = _for_javascript(table.turns)
+        listed.append(
+            {
+                "key": table.key,
+                "title": table.title,
+                "groups": table.groups,
+                "metrics": [{"key": metric.key, "title": metric.label} for metric in table.sample.main_first],
+                "turns": turns,
+                "perFile": QUESTIONS_A_FILE,
+                "protocols": list(table.tracks[0].human),
+                "inputs": table.inputs or bool(others),
+                "tracks": list(map(_listed, tracks)),
+            }
+        )
+    return listed
+
+
+def _listed(track: Track) -> dict[str, Any]:
+    runs = [
         {
-            "key": table.key,
-            "title": table.title,
-            "groups": table.groups,
-            "metrics": [metric.label for metric in table.sample.main_first],
-            "turns": table.turns and (r"&\s+SPEAKER_(\d+):" if table.turns is MARKER else _for_javascript(table.turns)),
-            "perFile": QUESTIONS_A_FILE,
-            "protocols": list(table.tracks[0].human),
-            "people": table.tracks[0].people or None,
-            "inputs": table.inputs,
-            "tracks": [_listed(track, usual=-table.usual_first.index(track)) for track in table.tracks if track.runs],
+            "key": run.entry.slug,
+            "title": run.entry.name,
+            "trained": run.trained,
+            "tuned": run.tuned,
+            "human": run.is_human,
+            "latency": run.latency and str(run.latency),
         }
-        for table in tables
-        if table.entries
+        for run in track.ordered()
     ]
-
-
-def _listed(track: Track, usual: int) -> dict[str, Any]:
+    ranked = track.ranked and not any(run.is_human for run in track.runs)
     return {
         "key": track.key,
-        "input": track.name,
-        "title": track.title,
-        "usual": usual,
+        "input": track.choice,
+        "title": track.full_title,
         "audio": track.own_audio,
+        "withheld": track.withheld,
         "gold": track.gold,
+        "metric": track.human[track.protocol].main.key,
+        "people": track.people or None,
         "text": track.items is not None,
-        "runs": [
-            {"key": run.entry.slug, "title": run.entry.name, "trained": run.trained, "tuned": run.tuned}
-            for run in track.ordered()
-        ],
-        "levels": {protocol: track.ranking(protocol).level for protocol in track.human if track.ranked},
+        "runs": runs,
+        "levels": {protocol: track.ranking(protocol).level for protocol in track.human if ranked},
     }

@@ -44,6 +44,9 @@ class Row:
     slug: str | None = None
     filters: Mapping[str, str] = field(default_factory=dict)
     signatures: Sequence[str] = ()
+    source: str = ""
+    """The paper's table that it is copied from."""
+    footnote: str = ""
     reference: bool = False
     fixed: bool = False
     """Whether it stays on top, however the rest is sorted."""
@@ -83,6 +86,11 @@ def _rank(rank: Rank | None) -> Cell:
     return Cell(rank.place, str(rank.place), (rank.best, rank.worst), rank.range) if rank else Cell()
 
 
+def _latency_columns(track: Track, group: str) -> Iterator[Column]:
+    if any(run.latency for run in track.runs):
+        yield Column(f"{track.name}-seconds", "Seconds", group, ascending=True)
+
+
 def tags(run: Run) -> Iterator[tuple[str, str]]:
     yield run.label, run.label
     if run.trained or run.tuned:
@@ -109,15 +117,16 @@ class _Layout:
             yield Column("rank", "Rank", ascending=True)
             yield from (column for part in self.table.sample.parts for column in self.scores(part, part))
             yield Column("abstained", "Abstained")
+            yield from _latency_columns(self.table.tracks[0], group="")
         else:
             for track in self.table.tracks:
                 yield Column(f"{track.name}-rank", "Rank", track.title, ascending=True)
                 yield from self.scores(track.name, track.title)
+                yield from _latency_columns(track, group=track.title)
             if spoken := self.table.typed and self.table.spoken:
-                yield Column(
-                    "drop", f"{self.lead.label} drop", f"Typed − {spoken.title.lower().removesuffix(' speech')}"
-                )
-        yield Column("size", "Size", ascending=True)
+                yield Column("drop", f"{self.lead.label} drop", f"Typed − {spoken.phrase.removesuffix(' speech')}")
+        if any(run.entry.parameters for track in self.table.tracks for run in track.runs):
+            yield Column("size", "Size", ascending=True)
 
     def cells(self, track: Track, scores: Scores) -> dict[str, Cell]:
         parts = scores.parts if self.table.by_parts else {track.name: scores.parts["All"]}
@@ -129,6 +138,9 @@ class _Layout:
             cells |= self.cells(track, run.scores[self.protocol])
             cells["rank"] = cells[f"{track.name}-rank"] = _rank(track.rank(run, self.protocol, self.lead))
             cells["abstained"] = Cell(run.abstained, f"{run.abstained:.0f}%")
+            if times := run.latency:
+                small = f"p95 {figure(times.p95, 2)}, {times.concurrency} at once"
+                cells[f"{track.name}-seconds"] = Cell(times.median, figure(times.median, 2), small=small)
         if drop := self.table.drop(entry, self.lead):
             cells["drop"] = _score(drop.mean, drop.ci)
         marks = {track: list(tags(run)) for track, run in runs.items()}
@@ -175,6 +187,8 @@ class _Layout:
             | {"table": Cell(row.table, row.source)},
             tags=[("reported", ""), *[("the paper's best", "best")] * row.best],
             note=row.about,
+            source=row.source,
+            footnote=row.footnote,
             filters={"label": "reported", "input": ",".join(row.groups), "size": size_class(None)},
         )
 
@@ -185,7 +199,9 @@ class _Layout:
         groups = {key: group for row in reported for key, group in row.groups.items()}
         columns = [column for key, group in groups.items() for column in self.scores(key, group)]
         reported = [row for row in reported if any(column.key in row.scores for column in columns)]
+        own_columns = list(self.columns())
         best = [replace(self.reported_row(row), reference=True, fixed=True) for row in reported if row.best][:1]
+        best = [row for row in best if any(column.key in row.cells for column in own_columns)]
         rows = [*best, *self.human_row(), *(self.entry_row(*row) for row in table.rows(self.protocol, self.lead))]
         from_paper = Sheet(
             f"{name}.reported",
@@ -194,7 +210,7 @@ class _Layout:
             list(map(self.reported_row, reported)),
             footnotes=[row.footnote for row in reported if row.footnote],
         )
-        entries = Sheet(name, about, list(self.columns()), rows)
+        entries = Sheet(name, about, own_columns, rows, footnotes=[row.footnote for row in best if row.footnote])
         return View(key, title, self.protocol, self.lead, entries, from_paper if reported else None)
 
 

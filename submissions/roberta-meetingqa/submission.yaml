@@ -14,6 +14,8 @@ trained_on:
 tuned_on:
 - meeqa.dev
 recipe:
+- git clone https://github.com/adobe-research/meetingqa
+- python scripts/meetingqa_to_meeqa.py meetingqa meetingqa.json train dev test
 - meeqa deepset/roberta-base-squad2 --data meetingqa.json --holdout 0 --epochs 1 --max-tokens 256 --warmup 0.1 --output stage-1
 - meeqa stage-1 --split dev --max-tokens 256 --warmup 0.1 --output stage-2
 - meeqa stage-2 --split dev --epochs 0 --max-tokens 512 --output roberta-meetingqa

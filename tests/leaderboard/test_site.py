@@ -1,7 +1,7 @@
 """The real board's site, in Chromium."""
 
 import csv
-import itertools
+import json
 import math
 import os
 import re
@@ -16,6 +16,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from spokenqa import benchmarks
+from spokenqa_leaderboard.reported import reported_rows
 from support import (
     ABOUT,
     HOSTILE,
@@ -85,10 +86,11 @@ def test_meeqa_text_is_published_only_on_request(page, site):
     question = benchmarks.load("meeqa", "test").questions[0]
     phrase = question.context[13:30].encode()
     assert not [path for path in site.rglob("*") if path.is_file() and phrase in path.read_bytes()]
-    assert not list(site.glob("data/meeqa*/[tq]*"))
+    assert not [*site.glob("data/meeqa*/[atq]*"), *site.glob("data/spoken-squad*/[atq]*")]
     visit(page, site, "browse.html?table=meeqa-test&a=next-speaker&show=a-abstained")
     expect(page.locator("#question")).to_contain_text("F1 0, EM 0, abstained")
     expect(page.locator("#question")).to_contain_text("is not published")
+    expect(page.locator("#question")).to_contain_text("spokenqa build --with-text")
     expect(page.get_by_text("Do not publish this site")).to_have_count(0)
     shutil.copytree(ROOT / "submissions/next-speaker", "submissions/next-speaker")
     run("build", "--with-text")
@@ -144,6 +146,16 @@ def test_a_table_downloads_as_it_is_shown(page, site):
     latex = download("LaTeX")
     assert all(text in latex for text in ("HasAns", "Rank", "MiniLM-L6, FHL", "trained on meeqa.dev", "70.6", "23M"))
     assert "Next Speaker" not in latex
+    assert [row["System"] for row in json.loads(download("JSON"))] == ["MiniLM-L6, FHL"]
+    visit(page, site, "heysquad.html")
+    with page.expect_download() as coming:
+        page.get_by_role("link", name="LaTeX").nth(1).click()
+    assert Path(coming.value.path()).read_text() == (site / "tables/heysquad.f1.reported.tex").read_text()
+    notes = [
+        row["Notes"] for row in csv.DictReader((site / "tables/heysquad.f1.reported.csv").read_text().splitlines())
+    ]
+    assert "Table 4b of the paper" in notes[1]
+    assert sum("†" in note for note in notes) == sum(bool(row.footnote) for row in reported_rows("heysquad", "dev")) > 0
 
     tables = load(site / "leaderboard.json")["tables"]
     row = next(row for row in tables["heysquad.f1"] if row["System"] == "DistilBERT SQuAD")
@@ -159,8 +171,13 @@ def test_tables_fit_and_charts_follow_the_filters(page, site):
         assert page.locator(".wide").first.evaluate("(box) => box.scrollWidth - box.clientWidth") <= 1
     visit(page, site, "meeqa-test.html")
     page.set_viewport_size({"width": 390, "height": 800})
-    dots = [dot.bounding_box() for dot in page.locator(".plot b").all()]
-    assert all(math.dist(*([dot["x"], dot["y"]] for dot in pair)) > 17 for pair in itertools.combinations(dots, 2))
+    plot = page.locator(".plot").bounding_box()
+    for dot in page.locator(".plot b[data-entry^=distilbert]").all():
+        box = dot.bounding_box()
+        powers_of_ten = 7 + 2 * (box["x"] + box["width"] / 2 - plot["x"]) / plot["width"]
+        assert powers_of_ten == pytest.approx(math.log10(65_192_450), abs=0.01)
+    page.get_by_label("Size").select_option("under 100M")
+    expect(page.locator("tr[data-row]", has_text="each judge against")).to_be_visible()
     page.get_by_label("Search").fill("distil")
     shown = page.locator("figure [data-entry]:visible")
     assert shown.count() > 1
@@ -199,7 +216,11 @@ def test_an_entry_can_be_shown_cited_and_trained_again(page, url):
     page.locator("section").last.get_by_role("button", name="Copy").first.click()
     here = f"{url}/entries/minilm-l6-fhl/"
     assert page.evaluate("navigator.clipboard.readText()") == f"[![spokenqa]({here}badge.svg)]({here})"
-    for text in ("spokenqa train meeqa sentence-transformers/", "@misc{spokenqa-minilm-l6-fhl,"):
+    for text in (
+        "spokenqa train meeqa sentence-transformers/",
+        "@misc{spokenqa-minilm-l6-fhl,",
+        "by F1 under the corrected protocol",
+    ):
         expect(page.locator("main")).to_contain_text(text)
     page.get_by_role("link", name="multi span: yes").click()
     expect(page.locator("#status")).to_contain_text("64 of 2,821")

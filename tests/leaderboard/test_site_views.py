@@ -21,7 +21,8 @@ pytestmark = pytest.mark.xdist_group("site")
 
 
 def address(page):
-    return dict(parse_qsl(urlsplit(page.url).query))
+    expect(page.locator("#view[aria-busy]")).to_have_count(0)
+    return dict(parse_qsl(urlsplit(page.evaluate("location.href")).query))
 
 
 def status(page):
@@ -30,6 +31,7 @@ def status(page):
 
 def pick(page, name, value):
     page.locator(f"select[name={name}]").select_option(value)
+    expect(page.locator("#view[aria-busy]")).to_have_count(0)
 
 
 def test_a_tables_view_survives_every_control_and_link(page, site):
@@ -65,28 +67,38 @@ def test_a_tables_view_survives_every_control_and_link(page, site):
         ("compare.html?a=gone", "MeeQA test has no entry “gone”"),
         ("compare.html?table=gone", "no table “gone”"),
         ("compare.html?table=spoken-squad&a-input=clean-transcripts&b-input=wer44-transcripts", "different gold"),
-        ("browse.html?a=smollm2-135m&a-input=typed", "SmolLM2 135M Instruct has no result on typed"),
+        ("browse.html?a=smollm2-135m&a-input=typed", "SmolLM2 135M Instruct has no result on “typed”"),
         ("browse.html?slice=corpus=AMI", "no slice “corpus=AMI”"),
         ("browse.html?show=b-wins", "no filter “b-wins”"),
+        ("browse.html?id=gone", "HeySQuAD has no question “gone”"),
+        ("browse.html?page=999", "no page “999”"),
     ],
 )
-def test_what_cannot_be_shown_is_said_and_never_replaced(page, site, link, said):
+def test_a_choice_that_cannot_be_kept_is_said_and_the_page_goes_on(page, site, link, said):
     visit(page, site, link)
-    expect(status(page)).to_contain_text(said)
-    expect(page.locator("#view")).to_be_empty()
-    assert address(page).items() >= dict(parse_qsl(urlsplit(link).query)).items()
+    expect(page.locator("#changed")).to_contain_text(said)
+    expect(page.locator("#view table").first).to_be_visible()
+    assert not address(page).items() >= dict(parse_qsl(urlsplit(link).query)).items()
 
 
-def test_in_compare_a_control_changes_only_what_it_names(page, site):
+def test_compare_keeps_the_readers_choices_and_picks_its_own_again(page, site):
     visit(page, site, "compare.html")
     expect(page.locator("#view h2")).to_be_visible()
-    before = address(page)
-    assert before.keys() == {"table", "protocol", "a", "b"}
-    for name, value in (("a", before["b"]), ("a", "next-speaker"), ("protocol", "paper"), ("table", "meeqa-dev")):
-        pick(page, name, value)
-        before[name] = value
-        assert address(page) == before
-    expect(status(page)).to_contain_text(f"MeeQA dev has no entry “{before['b']}”")
+    assert address(page).keys() == {"table", "protocol", "metric", "a", "b"}
+    pick(page, "table", "heysquad")
+    assert (address(page)["a"], address(page)["b"]) == ("roberta-base-squad2", "flan-t5-base")
+    pick(page, "a", "distilbert-squad")
+    pick(page, "b-input", "typed")
+    page.reload()
+    pick(page, "table", "meeqa-dev")
+    assert address(page)["a"] == "distilbert-squad"
+    expect(page.locator("#changed")).to_contain_text("has no result on")
+    pick(page, "b", "next-speaker")
+    expect(page.locator("#changed")).to_be_empty()
+    pick(page, "table", "noiseqa")
+    expect(page.locator("#changed")).to_contain_text("NoiseQA has no entry “Next Speaker”. This shows “RoBERTa")
+    page.go_back()
+    expect(page.locator("#view dd")).to_have_text(["DistilBERT SQuAD", "Next Speaker"])
 
     visit(page, site, "entries/distilbert-squad/index.html")
     page.locator("[id='heysquad-text.dev']").get_by_role("link", name="Compare it").click()
@@ -158,26 +170,29 @@ def test_the_pages_test_equals_pythons(page, site):
         assert list(theirs.values()) == pytest.approx([ours.mean, *ours.ci, ours.p] if ours.ci else [ours.mean])
 
 
-def test_browsing_keeps_the_open_question_and_back_goes_back(page, site):
+def test_browsing_opens_the_first_listed_question_and_back_goes_back(page, site):
     loaded = []
     page.on("request", lambda request: loaded.append(request.url))
     visit(page, site, "browse.html")
     expect(page.locator(".context mark.gold.by-a").first).to_be_visible()
     assert sum("/text/" in url for url in loaded) == 1
-    first = address(page)["id"]
+    page.locator("#questions button").nth(3).click()
+    pick(page, "sort", "a-low")
+    expect(page.locator(".pager")).to_contain_text("Page 1 of 101")
     pick(page, "slice", "question_type=why")
     expect(status(page)).to_contain_text("19 of 1,002 questions")
-    expect(page.locator("#question")).to_contain_text(f"not among those listed.{first}")
+    expect(page.locator("#question")).to_contain_text("question type: why")
     page.get_by_role("button", name="Next", exact=True).click()
     expect(page.locator(".pager")).to_contain_text("Page 2 of 2")
+    first = address(page)["id"]
     page.locator("#questions button").last.click()
-    expect(page.locator("#question")).to_contain_text("question type: why")
+    expect(page.locator("#question")).not_to_contain_text(first)
     expect(page.locator("#questions button").last).to_be_focused()
     page.go_back()
     expect(page.locator("#question")).to_contain_text(first)
-
-    visit(page, site, "browse.html?id=gone")
-    expect(page.locator("#question")).to_have_text("HeySQuAD has no question “gone”.")
+    page.get_by_label("Search").fill("sklodowska")
+    page.get_by_role("button", name="Show all questions").click()
+    expect(status(page)).to_contain_text("1,002 of 1,002")
 
 
 def test_typed_and_spoken_stand_side_by_side_and_sort_by_their_gap(page, site):
@@ -194,19 +209,56 @@ def test_typed_and_spoken_stand_side_by_side_and_sort_by_their_gap(page, site):
     assert len(set(colours)) == 3
 
 
-def test_filters_say_what_is_so(page, site):
-    result = spokenqa.score("meeqa", "next-speaker", "test")
-    answered = result.to_pandas()[~result.scores.abstained]
+@pytest.mark.parametrize(
+    ("table", "benchmark", "slug", "metric"),
+    [
+        ("meeqa-test", "meeqa", "next-speaker", "f1"),
+        ("heysquad", "heysquad-human", "smollm2-135m", "correct"),
+        ("heysquad-closed-book", "heysquad-human", "smollm2-135m-closed-book", ""),
+    ],
+)
+def test_a_filter_its_count_and_the_score_are_one_thing(page, site, entries, table, benchmark, slug, metric):
+    result = spokenqa.score(benchmark, slug, "test", submissions=entries)
+    scores = result.to_pandas()[metric or result.scores.main.key].round(3)
+    visit(page, site, f"browse.html?table={table}&a={slug}&metric={metric}")
+    expect(status(page)).to_contain_text(f"A scores {scores.mean():.1f}")
     counts = {
-        "abstained": result.total - len(answered),
-        "exact": (answered.exact > 99.999).sum(),
-        "partly": ((answered.f1 > 0) & (answered.exact < 99.999)).sum(),
-        "wrong": (answered.f1 == 0).sum(),
+        "right": (scores == 100).sum(),
+        "partly": scores.between(0, 100, inclusive="neither").sum(),
+        "wrong": (scores == 0).sum(),
+        "abstained": result.scores.abstained.sum(),
     }
-    visit(page, site, "browse.html?table=meeqa-test&a=next-speaker&b=no-answer")
-    for kind, count in {**{f"a-{kind}": count for kind, count in counts.items()}, "b-exact": 0}.items():
-        pick(page, "show", kind)
-        expect(status(page)).to_have_text(re.compile(f"^{count:,} of 2,821"))
+    for kind, count in counts.items():
+        option = page.locator(f"option[value=a-{kind}]")
+        expect(option).to_have_text([re.compile(rf"\({count:,}\)")] if count else [])
+        if count:
+            pick(page, "show", f"a-{kind}")
+            expect(status(page)).to_have_text(re.compile(f"^{count:,} of {result.total:,}"))
+
+
+def test_each_conditions_cost_is_the_commands_difference_and_leads_to_compare(page, site, entries):
+    names = ("flan-t5-base", "flan-t5-base-closed-book")
+    gap = report("compare", "heysquad-human", *names, "--submissions", entries)["pairs"][0]["f1"]
+    visit(page, site, "heysquad.html")
+    cell = page.locator(".costs tr", has_text="Flan-T5 base, closed book").locator("td").last
+    expect(cell).to_have_text("{:.1f}{:.1f} to {:.1f}".format(gap["mean"], *gap["ci"]))
+    cell.get_by_role("link").click()
+    expect(status(page)).to_contain_text(f"closed book (human speech) by {gap['mean']:.1f} F1")
+    expect(page.locator("#changed")).to_be_empty()
+
+
+def test_switching_views_does_not_scroll_and_focus_clears_the_sticky_column(page, site):
+    page.set_viewport_size({"width": 390, "height": 600})
+    visit(page, site, "meeqa-test.html")
+    page.get_by_role("link", name="paper", exact=True).click()
+    expect(page.get_by_text("Reported in the paper")).to_be_visible()
+    assert page.evaluate("scrollY") == 0
+    heads = page.locator(".board").first.locator("thead button")
+    heads.last.focus()
+    for _ in range(heads.count() - 2):
+        page.keyboard.press("Shift+Tab")
+        names = page.locator(".board tbody th").first.bounding_box()
+        assert page.locator(":focus").bounding_box()["x"] >= names["x"] + names["width"] - 1
 
 
 def test_a_report_names_its_system_and_shows_what_went_wrong(page, data):
@@ -237,4 +289,6 @@ def test_the_report_is_one_file_and_marks_the_right_characters(page):
     expect(page.locator("#question")).not_to_contain_text("not in the text")
     expect(page.locator("table").first).to_contain_text("66.7")
     page.get_by_role("button", name="Who?").click()
-    expect(page.locator("#question dd")).to_have_text(["no answer", "no answerF1 100, EM 100, Correct 100"])
+    expect(page.locator("#question dd")).to_have_text(
+        ["no answer", "no answer", "Correct: abstains, and there is no answer"]
+    )

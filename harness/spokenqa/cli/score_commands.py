@@ -10,6 +10,11 @@ from spokenqa.cli import options
 from spokenqa.common.console import note
 from spokenqa.common.errors import InputError
 
+_html_report = options.together(
+    click.option("--html", type=options.FILE, help="Write a report with each question's clip, reply and verdict."),
+    click.option("--audio", type=options.FOLDER, help="With --html: the folder of clips that the run was given."),
+)
+
 
 @click.command()
 @options.benchmark
@@ -32,7 +37,7 @@ from spokenqa.common.errors import InputError
 @click.option("--slices", is_flag=True, help="Also show the score on each slice.")
 @options.as_json
 @click.option("--csv", type=options.FILE, help="Write each question's scores to this file.")
-@click.option("--html", type=options.FILE, help="Write a self-contained report with a question browser.")
+@_html_report
 def score(
     predictions: str | None,
     human: bool,
@@ -40,6 +45,7 @@ def score(
     as_json: bool,
     csv: Path | None,
     html: Path | None,
+    audio: Path | None,
     **arguments: Any,
 ) -> None:
     """Score a prediction file, an entry or a baseline."""
@@ -69,9 +75,9 @@ def score(
 
         Output(csv).write(frame_to_csv(result.to_pandas()))
     if html:
-        from spokenqa.board.site.data import report_page
+        from spokenqa.board.site.report import write_score_report
 
-        Output(html).write(report_page(result))
+        write_score_report(html, result, audio)
     if as_json:
         options.print_json(result.to_dict())
     else:
@@ -97,6 +103,7 @@ def score(
 @click.option("--details", is_flag=True, help="With --format latex: also the pairs and the slices.")
 @click.option("--plot", type=options.FILE, help="Draw the comparison as PDF, SVG or PNG.")
 @click.option("--errors", is_flag=True, help="For one system, typed and spoken: what each kind of error costs.")
+@_html_report
 def compare(
     benchmark: str,
     systems: tuple[str, ...],
@@ -105,6 +112,8 @@ def compare(
     details: bool,
     plot: Path | None,
     errors: bool,
+    html: Path | None,
+    audio: Path | None,
     metric: str | None,
     margin: float | None,
     **arguments: Any,
@@ -125,6 +134,10 @@ def compare(
     costs = comparison.error_costs() if errors else {}
     if plot:
         comparison.plot(plot)
+    if html:
+        from spokenqa.board.site.report import write_comparison_report
+
+        write_comparison_report(html, comparison, audio)
     if as_json:
         figures = comparison.to_dict()
         if costs:

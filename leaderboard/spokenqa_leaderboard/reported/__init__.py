@@ -65,6 +65,10 @@ def _reported(row: Mapping[str, str], paper: _Paper) -> ReportedRow:
     )
 
 
+def has_paper_rows(dataset: str) -> bool:
+    return dataset in _PAPERS
+
+
 def reported_rows(dataset: str, split: str, protocol: str | None = None) -> list[ReportedRow]:
     """The best has the highest F1 on the headline input, and then the highest EM."""
     paper = _PAPERS.get(dataset)

@@ -37,8 +37,14 @@ const spokenqa = (() => {
   const signed = (value) => (value <= -0.05 ? "−" : "+") + Math.abs(value).toFixed(1);
   const counted = (count) => count.toLocaleString("en");
 
+  /** The letters that Unicode does not take apart, as people type them on a keyboard that lacks them. */
+  const PLAIN = { ł: "l", ø: "o", đ: "d", ð: "d", ħ: "h", ŧ: "t", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
+
   /** Text as it is searched: its words, without case, accents or punctuation. */
-  const searchable = (text) => ` ${text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ")}`;
+  function searchable(text) {
+    const bare = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[^\0-\x7f]/g, (letter) => PLAIN[letter] ?? letter);
+    return ` ${bare.replace(/[^\p{L}\p{N}]+/gu, " ")}`;
+  }
 
   /** A test for searchable text. Each word of the query must start a word there, however the two are spaced. */
   function search(query) {

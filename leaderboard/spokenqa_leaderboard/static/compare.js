@@ -6,16 +6,17 @@
   const pValue = (p) => (p === undefined ? "–" : p < 0.001 ? "<0.001" : (Math.floor(1000 * p + 1e-9) / 1000).toFixed(3));
   const average = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
-  function verdict(gaps, { table, protocol, systems: [a, b] }) {
-    const [{ mean, p }, metric] = [gaps[0], table.metrics[0]];
+  function verdict(gaps, { table, protocol, metric: chosen, metrics, systems: [a, b] }) {
+    const [{ mean, p }, metric] = [gaps[0], chosen.title];
+    if (a.run === b.run) return `A and B are both ${a.name}.`;
     if (p === undefined) return `No verdict: it takes at least 6 ${table.groups}.`;
     const lead = (gap, label) => `${(gap > 0 ? a : b).name} is ahead of ${(gap > 0 ? b : a).name} by ${Math.abs(gap).toFixed(1)} ${label}`;
-    const rivals = a.track === b.track && [a, b].every(({ run }) => run && !run.trained);
+    const rivals = a.track === b.track && chosen.key === a.track.metric && [a, b].every(({ run }) => run && !run.trained);
     const main = p >= 0.05 ? `These ${table.groups} cannot tell the two apart by ${metric}.`
       : rivals && p >= a.track.levels[protocol]
         ? `${lead(mean, metric)} as one pair alone. The rank ranges allow for every pair in the table, and do not count this lead.`
         : `${lead(mean, metric)}.`;
-    const dissenting = gaps.map((gap, m) => m > 0 && gap.p < 0.05 && (p >= 0.05 || gap.mean * mean < 0) && `But ${lead(gap.mean, table.metrics[m])}.`);
+    const dissenting = gaps.map((gap, m) => m > 0 && gap.p < 0.05 && (p >= 0.05 || gap.mean * mean < 0) && `But ${lead(gap.mean, metrics[m])}.`);
     return [main, ...dissenting.filter(Boolean)].join(" ");
   }
 
@@ -52,7 +53,7 @@
     const named = ({ name, run, track }) => (run ? element("a", { href: `entries/${run.key}/index.html#${track.key}` }, name) : name);
     const people = systems.some(({ run }) => !run);
     return [
-      element("dl", { class: "facts" }, systems.map((system, s) => [element("dt", {}, "AB"[s]), element("dd", {}, named(system), " ", mark(system.run))])),
+      element("dl", { class: "facts" }, systems.map((system, s) => [element("dt", {}, "AB"[s]), element("dd", {}, named(system), " ", mark(system.run), system.run?.latency && element("small", {}, system.run.latency))])),
       element("p", { class: "quiet" },
         `${table.title}, by the ${protocol} protocol, on ${counted(questions)} questions`,
         people ? [" that have two judges or more. To be above the human row is ", element("a", { href: "method.html#people" }, "not superhuman"), "."] : ".",
@@ -62,22 +63,22 @@
 
   drive(async (need) => {
     const chosen = await chooseSystems(need, { needsTwo: true });
-    const { table, systems, gap, slices } = chosen;
+    const { table, metrics, systems, gap, slices } = chosen;
     const groups = await need(`${table.key}/groups`);
     const scored = [...groups.keys()].filter((i) => gap(i) !== null);
     const [a, b] = systems.map((system) => system.values.map((values) => scored.map((i) => values[i])));
     const gaps = a.map((values, m) => difference(values.map((value, i) => value - b[m][i]), scored.map((i) => groups[i])));
-    const metrics = gaps.map((found, m) => [table.metrics[m], average(a[m]).toFixed(1), average(b[m]).toFixed(1), ...tested(found)]);
+    const overall = gaps.map((found, m) => [metrics[m], average(a[m]).toFixed(1), average(b[m]).toFixed(1), ...tested(found)]);
     const rows = [{ title: "All questions", has: () => true }, ...slices].map((slice) => sliceRow(slice, scored, gap, groups));
     return {
       text: verdict(gaps, chosen),
       nodes: [
         ...about(chosen, scored.length),
-        grid("Metric", ["A", "B", "A − B", "p"], metrics),
+        grid("Metric", ["A", "B", "A − B", "p"], overall),
         element("h2", {}, "By slice"),
         element("p", { class: "quiet" }, `Bold gaps have an interval that excludes 0. By chance alone, up to one slice in 20 will. An interval takes at least 6 ${table.groups}. `,
           element("a", { href: "method.html#terms" }, "What the slices mean"), "."),
-        grid("Slice", [`${table.metrics[0]}, A − B`, "p", "A wins", "B wins"], rows.filter(Boolean)),
+        grid("Slice", [`${metrics[0]}, A − B`, "p", "A wins", "B wins"], rows.filter(Boolean)),
       ],
     };
   });

@@ -1,4 +1,4 @@
-// One question, with the judges' and the systems' answers marked in its context.
+// One question: what each system heard and replied, its verdict, and every answer marked in the context.
 "use strict";
 
 spokenqa.question = (() => {
@@ -30,7 +30,8 @@ spokenqa.question = (() => {
 
   function quoted(context, answer, turns) {
     if (!answer?.length) return element("em", {}, answer ? "no answer" : "no prediction");
-    const spans = answer.map((span) => (Array.isArray(span) ? context.slice(...span) : `${span} (not in the text)`));
+    const aside = turns ? " (not in the text)" : "";
+    const spans = answer.map((span) => (Array.isArray(span) ? context.slice(...span) : span + aside));
     return spans.join(" … ").replace(turns ? new RegExp(turns, "gu") : /$^/, " ");
   }
 
@@ -42,38 +43,82 @@ spokenqa.question = (() => {
     }
   }
 
-  const fact = (name, value) => [element("dt", {}, name), element("dd", { tabindex: "0" }, value)];
+  const fact = (name, value) => [element("dt", {}, name), element("dd", {}, value)];
   const legend = (name, owner, style) => element("button", { type: "button", class: `plain ${owner}`, style, onclick: () => reveal(`.${owner}`) }, name);
   const changed = (pieces, tag) => pieces.map(([text, differs]) => (differs ? element(tag, {}, text) : text));
 
-  function asked(systems, turns) {
-    const heard = systems.map(({ heard, item, name, track }) => (
-      [heard ? `Heard by ${name}` : `${track.title}, transcribed`, heard ?? item.changes])).filter(([, changes]) => changes);
-    if (!heard.length) return element("div", { class: "asked" }, marked(systems[0].item.question, turns));
-    return element("dl", { class: "facts" },
-      fact("Typed", changed(heard[0][1][0], "del")),
-      [...new Map(heard)].map(([name, changes]) => fact(name, changed(changes[1], "ins"))));
+  /** A player that loads nothing until it is played, and says so if its file is gone. */
+  function player(address, name) {
+    const onerror = ({ target }) => target.replaceWith(element("em", {}, `The clip ${decodeURIComponent(address)} is not beside this report.`));
+    return element("audio", { controls: "controls", preload: "none", src: address, "aria-label": name, onerror });
   }
 
-  /** Each of `systems` has its `scores` here, and where the text is published its `item`, `answer` and `heard`. */
-  function draw(id, systems, { metrics, turns, title }, slices) {
+  /** The question as typed, with the words marked that the first of these systems did not get. */
+  function asked(systems, turns) {
+    const changes = systems.map(({ answer, item }) => answer.heard ?? item.changes).find(Boolean);
+    return element("div", { class: "asked" }, changes ? element("p", {}, changed(changes[0], "del")) : marked(systems[0].item.question, turns));
+  }
+
+  function verdict({ scores: [score] }) {
+    if (score === null) return false;
+    if (score === 100) return element("span", { class: "tag best" }, "right");
+    return element("span", { class: score ? "tag" : "tag warn" }, score ? "partly right" : "wrong");
+  }
+
+  function scoresOf({ scores, abstains, item }, metrics) {
+    if (scores[0] === null) return "No score, since that takes two judges";
+    return metrics.map((label, m) => `${label} ${scores[m].toFixed(0)}`).join(", ") + (abstains && !item ? ", abstained" : "");
+  }
+
+  /** The way from the question to one system's verdict. */
+  function trail({ item, answer, human, scores }, { metrics, turns }) {
+    if (human) return fact("Answers", "Each judge's, scored against the others'");
+    const heard = answer.heard ?? item.changes;
+    const spoken = answer.replyClip && player(answer.replyClip, "The spoken reply");
+    const written = answer.reply !== undefined && (answer.reply ? element("div", { class: "wrapped" }, answer.reply) : element("em", {}, "empty"));
+    return [
+      answer.clip && fact("Clip", player(answer.clip, "The question as it was heard")),
+      heard && fact("Heard", changed(heard[1], "ins")),
+      (spoken || written) && fact("Reply", [written, spoken]),
+      fact("Answer", quoted(item.context, answer.spans, turns)),
+      answer.reason && fact("Verdict", `${scores[metrics.indexOf("Correct")] ? "Correct" : "Not correct"}: ${answer.reason}`),
+    ];
+  }
+
+  function systemPart(system, s, table) {
+    const marks = system.item?.context && !system.human;
+    return element("section", { class: "system" },
+      element("p", {}, element("strong", {}, marks ? legend(system.name, `by-${"ab"[s]}`) : system.name), " ", verdict(system), element("small", {}, scoresOf(system, table.metrics))),
+      system.item && element("dl", { class: "facts" }, trail(system, table)),
+      system.answer.remarks && element("p", { class: "quiet" }, system.answer.remarks.join(" ")));
+  }
+
+  function goldPart({ judges, context }, turns) {
+    if (!judges.length) return fact("Gold", quoted("", []));
+    return judges.map((answer, j) => {
+      const name = (turns ? "Judge" : "Gold") + (judges.length > 1 ? ` ${j + 1}` : "");
+      return fact(context ? legend(name, `judge-${j}`, `background:var(--judge-${j % JUDGE_COLOURS})`) : name, quoted(context, answer, turns));
+    });
+  }
+
+  const unpublished = (title) => [
+    element("p", {}, `The text of ${title} is not published, because this site has no licence to republish it. To read it beside these answers, build the site for yourself in a clone of the board:`),
+    element("pre", { class: "wrapped" }, element("code", {}, "spokenqa build --with-text -o private-site")),
+  ];
+
+  /** Each of `systems` has its `scores` here, and where the text is published its `item` and `answer`. */
+  function draw(id, systems, table, slices) {
     const head = element("p", { class: "quiet" }, id, slices.map((slice) => ` · ${slice.title}`));
-    const scores = (system) => (system.scores[0] === null ? "no score" : metrics.map((label, m) => `${label} ${system.scores[m].toFixed(0)}`).join(", "));
-    const { item } = systems[0];
-    if (!item) {
-      return [head, element("dl", { class: "facts" }, systems.map((system) => fact(system.name, [scores(system), system.abstains && ", abstained"]))),
-        element("p", { class: "quiet" }, `The text of ${title} is not published. To see it on your own machine, run `, element("code", {}, "spokenqa build --with-text"), ".")];
-    }
-    const contexts = [...new Map(systems.map((system) => [system.item.context, system.item])).values()];
-    const judges = item.judges.map((answer, j) => fact(legend(`Judge ${j + 1}`, `judge-${j}`, `background:var(--judge-${j % JUDGE_COLOURS})`), quoted(item.context, answer, turns)));
+    const parts = systems.map((system, s) => systemPart(system, s, table));
+    if (!systems[0].item) return [head, parts, unpublished(table.title)];
+    const contexts = [...new Map(systems.map(({ item }) => [item.context, item])).values()].filter(({ context }) => context);
     return [
       head,
-      asked(systems, turns),
-      element("dl", { class: "facts" },
-        judges.length ? judges : fact("Judges", quoted("", [])),
-        systems.map((system, s) => fact(legend(system.name, `by-${"ab"[s]}`), [system.run && quoted(system.item.context, system.answer, turns), element("small", {}, scores(system))]))),
+      asked(systems, table.turns),
+      element("dl", { class: "facts" }, goldPart(systems[0].item, table.turns)),
+      parts,
       contexts.map((own) => element("div", { class: "context", tabindex: "0", role: "group", "aria-label": "Context" },
-        marked(own.context, turns, own.judges, systems.map((system) => (system.item.context === own.context ? system.answer : []))))),
+        marked(own.context, table.turns, own.judges, systems.map(({ item, answer }) => (item.context === own.context ? answer.spans : []))))),
     ];
   }
 

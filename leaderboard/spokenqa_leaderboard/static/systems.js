@@ -1,39 +1,83 @@
-// The choice that Compare and Browse share: a table, a protocol, and two systems that each have an input.
+// The choice that Compare and Browse share: a table, a protocol, a metric, and two systems that each have an input.
 "use strict";
 
 spokenqa.chooseSystems = (() => {
-  const { choose, withdraw, check } = spokenqa;
+  const { get, choose, chooseIfSeveral, withdraw } = spokenqa;
   const HUMAN = { key: "Human", title: "Human" };
   const NOBODY = { key: "", title: "None" };
-  const runIn = (track, entry) => track.runs.find((run) => run.key === entry?.key);
+  const inSentence = (title) => title[0].toLowerCase() + title.slice(1);
 
-  /** An entry and its input. By default it is the best one that had the same input as `other`. */
-  function chooseSide(side, table, { other, optional }) {
-    const tracks = table.tracks.toSorted((x, y) => (y === other?.track) - (x === other?.track) || y.usual - x.usual);
-    const entries = [...new Map(tracks.flatMap((track) => track.runs).map((run) => [run.key, run])).values()];
-    const rival = entries.find((entry) => entry.key !== other?.entry?.key) ?? entries[0];
-    const listed = entries.toSorted((x, y) => x.title.localeCompare(y.title));
-    const entry = choose(side, [optional && NOBODY, ...listed, table.people && HUMAN].filter(Boolean), {
-      fallback: optional ? NOBODY : rival,
-      missing: (key) => `${table.title} has no entry ${key}.`,
+  /** A run's name with its input, less any part of that which the name has already. */
+  function withInput(run, track) {
+    const parts = inSentence(track.title).split(", ").filter((part) => !run.title.endsWith(`, ${part}`));
+    return parts.length ? `${run.title} (${parts.join(", ")})` : run.title;
+  }
+
+  /** Every result of a table as a `run` and its `track`, the best on the most usual input first. The judges come last. */
+  function resultsOf(table) {
+    const results = table.tracks.flatMap((track) => track.runs.map((run) => ({ run, track })));
+    const judged = table.tracks.find((track) => track.people);
+    return judged ? [...results, { run: HUMAN, track: judged }] : results;
+  }
+
+  function comparable(one, other) {
+    if (one.run === HUMAN) return other.track.people;
+    if (other.run === HUMAN) return one.track.people;
+    return one.track.gold === other.track.gold;
+  }
+
+  /** The results that can stand beside A's. Its nearest rival comes first, and A itself last. */
+  function rivalsOf(a, results) {
+    const distance = (b) => {
+      if (b === a) return 4;
+      if (b.run === HUMAN) return 3;
+      if (b.track === a.track) return 0;
+      return b.run.key === a.run.key ? 1 : 2;
+    };
+    return results.filter((b) => comparable(a, b)).sort((x, y) => distance(x) - distance(y));
+  }
+
+  /** One of `offered`, by its entry and its input. Whichever of those the reader left open goes with the other. */
+  function chooseSide(side, table, offered, { optional = false, beside = "" }) {
+    const input = `${side}-input`;
+    const entries = [...new Map(offered.map(({ run }) => [run.key, run])).values()];
+    const listed = entries.toSorted((x, y) => (x === HUMAN) - (y === HUMAN) || x.title.localeCompare(y.title));
+    const { run } = offered.find(({ track }) => track.input === get(input)) ?? offered[0];
+    const known = resultsOf(table).some((result) => result.run.key === get(side));
+    const entry = choose(side, optional ? [NOBODY, ...listed] : listed, {
+      fallback: optional ? NOBODY : run,
+      missing: (title) => (known ? `${title} cannot be scored on the same gold answers as ${beside}.` : `${table.title} has no entry ${title}.`),
     });
-    if (entry === NOBODY || entry === HUMAN || !table.inputs) {
-      withdraw(`${side}-input`);
-      return { entry, track: table.inputs ? undefined : table.tracks[0] };
+    const own = offered.filter((result) => result.run.key === entry.key);
+    if (entry === NOBODY || entry === HUMAN) {
+      withdraw(input);
+      return own[0];
     }
-    const inputs = table.tracks.map((track) => ({ key: track.input, title: track.title + (runIn(track, entry) ? "" : " (no result)") }));
-    const input = choose(`${side}-input`, inputs, {
-      fallback: { key: tracks.find((track) => runIn(track, entry))?.input },
-      missing: (key) => (entry ? `${table.title} has no input ${key}.` : ""),
-    });
-    return { entry, track: table.tracks.find((track) => track.input === input?.key) };
+    const exists = resultsOf(table).some((result) => result.run.key === entry.key && result.track.input === get(input));
+    const inputs = own.map((result) => ({ key: result.track.input, title: result.track.title, result }));
+    return (table.inputs ? choose : chooseIfSeveral)(input, table.tracks.flatMap((track) => inputs.filter(({ result }) => result.track === track)), {
+      fallback: inputs[0],
+      missing: (title) => (exists ? `${title} has different gold answers from the input of A, so their scores do not compare.` : `${entry.title} has no result on ${title}.`),
+    }).result;
+  }
+
+  function chooseSides(table, needsTwo) {
+    const results = resultsOf(table);
+    // Where the page picks A, it leaves the reader's B to B.
+    const taken = ({ run, track }) => run.key === get("b") && ["", track.input].includes(get("b-input"));
+    const b = results.find(taken);
+    const free = (result) => !b || (result !== b && comparable(result, b));
+    const a = chooseSide("a", table, get("a") ? results : results.toSorted((x, y) => !free(x) - !free(y)), {});
+    const second = chooseSide("b", table, rivalsOf(a, results), { optional: !needsTwo, beside: a.run.title });
+    if (results.length < 2) withdraw("b");
+    return second ? [a, second] : [a];
   }
 
   /** Each value of each slice. A way of slicing that two systems do not share says whose it is. */
   function slicesOf(systems) {
     const ways = new Map(systems.flatMap((system) => Object.entries(system.slices).map(([name, slice]) => {
       const shared = systems.every((other) => other.slices[name]?.of === slice.of);
-      const owner = system.track.audio ? system.name : system.track.title.toLowerCase();
+      const owner = system.track.audio ? system.name : inSentence(system.track.title);
       return [shared ? name : `${name} of ${owner}`, { ...slice, title: slice.title + (shared ? "" : ` of ${owner}`) }];
     })));
     return [...ways].flatMap(([name, { title, values, of }]) => values.map((value, code) => (
@@ -42,32 +86,34 @@ spokenqa.chooseSystems = (() => {
 
   return async (need, { needsTwo }) => {
     const catalogue = await need("catalogue");
-    check(!catalogue.length && "There are no entries yet.");
-    const fallback = (!needsTwo && catalogue.find((table) => table.tracks[0].text)) || catalogue[0];
-    const table = choose("table", catalogue, { fallback, missing: (key) => `This site has no table ${key}.` });
-    check();
+    if (!catalogue.length) throw new Error("There are no entries yet.");
+    const suits = (table) => (needsTwo ? resultsOf(table).length > 1 : table.tracks[0].text);
+    const table = choose("table", catalogue, { fallback: catalogue.find(suits), missing: (title) => `This site has no table ${title}.` });
     const protocols = table.protocols.map((key) => ({ key, title: key }));
-    const asked = protocols.length > 1
-      ? choose("protocol", protocols, { missing: (key) => `${table.title} has no protocol ${key}.` })
-      : withdraw("protocol") ?? protocols[0];
-    const a = chooseSide("a", table, {});
-    const sides = [a, chooseSide("b", table, { other: a, optional: !needsTwo })].filter((side) => side.entry !== NOBODY);
-    check();
-    const entered = sides.filter((side) => side.entry !== HUMAN);
-    for (const { entry, track } of entered) check(!runIn(track, entry) && `${entry.title} has no result on ${track.title.toLowerCase()}.`);
-    check(entered.some(({ track }) => track.gold !== entered[0].track.gold) && "These two inputs have different gold answers, so their scores do not compare.");
+    const asked = chooseIfSeveral("protocol", protocols, { missing: (title) => `${table.title} has no protocol ${title}.` }).key;
+    const sides = chooseSides(table, needsTwo);
+    const entered = sides.filter(({ run }) => run !== HUMAN);
+    const { track: leading } = entered.find(({ track }) => !track.withheld) ?? entered[0] ?? sides[0];
+    // A metric that ranks only closed-book systems gives way as soon as one had the passage.
+    const metric = chooseIfSeveral("metric", table.metrics, {
+      fallback: table.metrics.find(({ key }) => key === leading.metric),
+      missing: (title) => `${table.title} has no metric ${title}.`,
+    });
+    const metrics = [metric, ...table.metrics.filter((other) => other !== metric)];
 
-    const protocol = entered.length < sides.length ? table.people[asked.key] : asked.key;
-    const systems = await Promise.all(sides.map(async ({ entry, track = entered[0]?.track ?? table.tracks[0] }) => {
-      const run = runIn(track, entry);
-      const path = run ? `${track.key}/scores/${protocol}/${run.key}` : `${table.key}/human/${asked.key}`;
-      const [scores, slices] = await Promise.all([need(path), need(`${track.key}/slices`)]);
-      const name = run ? run.title + (table.inputs ? ` (${track.title.toLowerCase()})` : "") : "Human";
-      return { ...scores, slices: { ...slices, ...scores.slices }, name, run, track };
+    const protocol = entered.length < sides.length ? leading.people[asked] : asked;
+    const systems = await Promise.all(sides.map(async (side) => {
+      const [run, track] = side.run === HUMAN ? [undefined, leading] : [side.run, side.track];
+      const path = run ? `${track.key}/scores/${protocol}/${run.key}` : `${track.key}/human/${asked}`;
+      const [own, slices] = await Promise.all([need(path), need(`${track.key}/slices`)]);
+      const human = !run || run.human;
+      const name = table.inputs && !human ? withInput(run, track) : side.run.title;
+      const values = metrics.map(({ key }) => own.scores[key]);
+      return { values, abstained: own.abstained, slices: { ...slices, ...own.slices }, name, run, track, human };
     }));
     const [first, second] = systems.map((system) => system.values[0]);
-    /** A minus B on question i, by the metric that ranks. It is null where one of them has no score. */
+    /** A minus B on question i, by the chosen metric. It is null where one of them has no score. */
     const gap = (i) => (first[i] === null || (second?.[i] ?? null) === null ? null : first[i] - second[i]);
-    return { table, protocol, systems, gap, slices: slicesOf(systems) };
+    return { table, protocol, metric, metrics: metrics.map(({ title }) => title), systems, gap, slices: slicesOf(systems) };
   };
 })();

@@ -2,7 +2,7 @@
 "use strict";
 
 (() => {
-  const { load, element, searchable, search, get, query, go, settle, choose, check, drive } = spokenqa;
+  const { load, element, searchable, search, get, query, go, settle, refuse, choose, drive } = spokenqa;
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
   const { parameter } = document.getElementById("view").dataset;
   const filters = all("#controls select").map(({ name, options }) => [name, [...options].map(({ value, text }) => ({ key: value, title: text }))]);
@@ -28,14 +28,15 @@
     return column >= 0;
   }
 
-  function filter(section, rows) {
+  function filter(section, rows, wanted) {
     const matches = search(get("q"));
     for (const row of rows) {
-      const listed = filters.every(([name]) => !get(name) || row.dataset[name]?.split(",").includes(get(name)));
+      // A row that has no such field, as the judges have no size, is there for reference and stays.
+      const listed = wanted.every(([name, key]) => !key || (row.dataset[name]?.split(",").includes(key) ?? true));
       row.hidden = !listed || !matches(searchable(`${row.cells[0].textContent} ${row.dataset.by ?? ""}`));
     }
-    const shown = new Set(rows.filter((row) => !row.hidden).map((row) => row.dataset.entry));
-    for (const mark of all("[data-entry]", section)) if (!mark.dataset.row) mark.hidden = !shown.has(mark.dataset.entry);
+    const hidden = new Set(rows.filter((row) => row.hidden).map((row) => row.dataset.entry));
+    for (const mark of all("[data-entry]", section)) if (!mark.dataset.row) mark.hidden = hidden.has(mark.dataset.entry);
   }
 
   /** The file holds the rows that are shown, in their order. */
@@ -45,8 +46,8 @@
     event.preventDefault();
     const parts = await load(`sheets/${sheet.dataset.sheet}`).catch((error) => void (link.textContent = error.message));
     if (!parts) return;
-    const [head, rows, foot] = parts[link.download.split(".").at(-1)];
-    const shown = all("tr[data-row]:not([hidden])", sheet).map((row) => rows[row.dataset.row]);
+    const [head, rows, foot, rowsABlock, divider] = parts[link.download.split(".").at(-1)];
+    const shown = all("tr[data-row]:not([hidden])", sheet).map((row, i) => (i && i % rowsABlock === 0 ? divider : "") + rows[row.dataset.row]);
     element("a", { href: URL.createObjectURL(new Blob([head, ...shown, foot])), download: link.download }).click();
   }
 
@@ -58,22 +59,38 @@
     }
   }
 
+  // Without scripts the views stand one under another, so links to them are anchors. Following one would scroll.
+  const viewAt = (hash) => views.find(({ section }) => `#${section.id}` === hash);
+  for (const link of all("a[href^='#']").filter(({ hash }) => viewAt(hash))) {
+    link.onclick = (event) => {
+      event.preventDefault();
+      go({ [parameter]: link.hash.slice(1) });
+    };
+  }
+
+  function chooseView() {
+    const wanted = viewAt(`#${get(parameter)}`);
+    if (get(parameter) && !wanted) refuse(parameter, (name) => `This table has no ${parameter} ${name}. This shows its usual one instead.`);
+    const view = wanted ?? views[0];
+    if (views.length > 1) settle(parameter, view.section.id);
+    for (const link of all("#views a")) link.ariaCurrent = link.hash === `#${view.section.id}` ? "true" : null;
+    return view;
+  }
+
   drive(async () => {
-    // Without scripts the views stand one under another, so links to them are anchors.
-    if (views.some(({ section }) => `#${section.id}` === location.hash)) history.replaceState(null, "", query({ [parameter]: location.hash.slice(1) }));
-    const name = views.length > 1 ? settle(parameter, views[0].section.id) : views[0].section.id;
-    const view = views.find(({ section }) => section.id === name);
-    settle("sort", "board");
-    for (const link of all("#views a")) link.ariaCurrent = link.hash === `#${name}` ? "true" : null;
-    for (const link of all("#variants a")) link.search = query();
-    for (const [field, choices] of filters) choose(field, choices, { missing: (key) => `This table has no ${field} ${key}.` });
-    check(!view && `This table has no ${parameter} “${name}”.`);
+    const view = chooseView();
+    const wanted = filters.map(([name, choices]) => [name, choose(name, choices, { missing: (title) => `This table has no ${name} ${title}.` }).key]);
+    const sorted = view.sheets.map(sort).includes(true);
+    if (!sorted && !["", "board"].includes(get("sort"))) refuse("sort", (column) => `There is no column ${column} here, so the rows are by rank.`);
+    settle("sort", sorted ? get("sort") : "board");
+    settle("reverse", sorted && get("reverse"));
+    // Another table keeps this one's view only if the reader chose it.
+    for (const link of all("#variants a")) link.search = query({ [parameter]: get(parameter) && view.section.id });
 
     const rows = view.sheets.flatMap((sheet) => sheet.rows);
-    const sorted = view.sheets.map(sort).includes(true) || get("sort") === "board";
-    filter(view.section, rows);
+    filter(view.section, rows, wanted);
     const shown = rows.filter((row) => !row.hidden).length;
-    const notes = [shown < rows.length && `${shown} of ${rows.length} rows.`, !sorted && `There is no column “${get("sort")}” here, so the rows are by rank.`];
-    return { text: notes.filter(Boolean).join(" "), nodes: [view.section] };
+    return { text: shown < rows.length ? `${shown} of ${rows.length} rows.` : "", nodes: [view.section] };
   });
+  if (viewAt(location.hash)) go({ [parameter]: location.hash.slice(1) }, { replace: true });
 })();
