@@ -77,7 +77,7 @@ def _latex_name(row: Row) -> str:
     notes = ", ".join(_notes(row))
     if len(row.name) <= _LONGEST_NAME and len(notes) <= _LONGEST_NOTES:
         return _stacked(row.name, notes, "l")
-    return rf"\parbox[t]{{12.5em}}{{\raggedright {latex(row.name)}\strut\par\tiny {latex(notes)}\strut\par}}"
+    return rf"\parbox[t]{{11.5em}}{{\raggedright {latex(row.name)}\strut\par\tiny {latex(notes)}\strut\par}}"
 
 
 def _stacked(text: str, small: str, align: str) -> str:
@@ -99,7 +99,7 @@ def _latex_row(row: Row, sheet: Sheet) -> str:
 
 def _block_start(sheet: Sheet, title: str) -> str:
     lines = [
-        r"\par\noindent\begin{minipage}{\linewidth}\footnotesize\setlength\tabcolsep{3pt}",
+        r"\par\noindent\begin{minipage}{\linewidth}\footnotesize\setlength\tabcolsep{2.5pt}",
         rf"\textbf{{{latex(title)}}}\par\smallskip",
         rf"\sbox0{{\begin{{tabular}}{{l{'r' * len(sheet.columns)}}}",
         r"\toprule",

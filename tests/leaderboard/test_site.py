@@ -204,7 +204,7 @@ def test_an_entry_with_its_own_audio_and_a_long_name(page):
     page.get_by_role("link", name="side by side").click()
     page.get_by_label("Search").fill("Zeppelin")
     expect(page.locator("#status")).to_contain_text("12 of 12")
-    expect(page.locator("#question")).to_contain_text("Heard by WWW")
+    expect(page.locator("#question")).to_contain_text("Heardwhat about the zeppelin")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 

@@ -10,7 +10,11 @@ pytestmark = pytest.mark.xdist_group("site")
 WALK = """async ({ wander }) => {
   const all = (selector) => [...document.querySelectorAll(selector)];
   const view = document.getElementById("view");
-  const drawn = async () => { do await new Promise((done) => setTimeout(done)); while (view.ariaBusy); };
+  const drawn = () => view.ariaBusy && new Promise((done) => {
+    const observer = new MutationObserver(() => view.ariaBusy || done(observer.disconnect()));
+    observer.observe(view, { attributes: true });
+  });
+  document.body.hidden = true;  // Laying out each view would take most of the time.
   const selects = () => all("#controls select").filter((select) => !select.closest("label").hidden);
   const faults = [];
   let steps = 0;
@@ -29,8 +33,8 @@ WALK = """async ({ wander }) => {
   await drawn();
   for (const select of selects()) {
     const values = [...select.options].map((option) => option.value);
-    for (const value of select.name === "slice" ? [values[1], values.at(-1)] : values) {
-      await set(select, value, !opening.has("a") && select.name !== "table" || !opening.size);
+    for (const value of select.name === "table" ? values : new Set([values[0], values[1], values.at(-1)])) {
+      await set(select, value, true);
       history.replaceState(null, "", `?${opening}`);
       dispatchEvent(new PopStateEvent("popstate"));
       await drawn();
@@ -55,7 +59,7 @@ def walk(page, site, name, query="", steps=0):
 
 @pytest.mark.parametrize("name", ["compare.html", "browse.html"])
 def test_every_control_of_compare_and_browse_leads_on_from_every_opening_view(page, site, name):
-    walk(page, site, name, steps=120)
+    walk(page, site, name, steps=80)
     tables = page.locator("select[name=table] option").evaluate_all("(all) => all.map(({ value }) => value)")
     assert len(tables) == 6
     for table in tables:

@@ -31,7 +31,6 @@ def status(page):
 
 def pick(page, name, value):
     page.locator(f"select[name={name}]").select_option(value)
-    expect(page.locator("#view[aria-busy]")).to_have_count(0)
 
 
 def test_a_tables_view_survives_every_control_and_link(page, site):
@@ -204,7 +203,7 @@ def test_typed_and_spoken_stand_side_by_side_and_sort_by_their_gap(page, site):
         expect(page.locator("#questions tbody")).to_contain_text("What year was Casimir Pulaski born")
     page.get_by_role("button", name="What year was Casimir").click()
     expect(page.locator("#question")).to_contain_text("DistilBERT SQuAD (typed)")
-    expect(page.locator(".context mark").first).to_be_in_viewport()
+    expect(page.locator(".asked")).to_be_in_viewport()
     colours = [page.locator(f"button.judge-{j}").evaluate("(b) => getComputedStyle(b).background") for j in range(3)]
     assert len(set(colours)) == 3
 

@@ -2,7 +2,7 @@
 "use strict";
 
 spokenqa.chooseSystems = (() => {
-  const { get, choose, chooseIfSeveral, withdraw } = spokenqa;
+  const { get, refuse, choose, chooseIfSeveral, withdraw } = spokenqa;
   const HUMAN = { key: "Human", title: "Human" };
   const NOBODY = { key: "", title: "None" };
   const inSentence = (title) => title[0].toLowerCase() + title.slice(1);
@@ -42,23 +42,23 @@ spokenqa.chooseSystems = (() => {
     const input = `${side}-input`;
     const entries = [...new Map(offered.map(({ run }) => [run.key, run])).values()];
     const listed = entries.toSorted((x, y) => (x === HUMAN) - (y === HUMAN) || x.title.localeCompare(y.title));
-    const { run } = offered.find(({ track }) => track.input === get(input)) ?? offered[0];
+    const { run } = offered.find((result) => result.run !== HUMAN && result.track.input === get(input)) ?? offered[0];
     const known = resultsOf(table).some((result) => result.run.key === get(side));
     const entry = choose(side, optional ? [NOBODY, ...listed] : listed, {
       fallback: optional ? NOBODY : run,
       missing: (title) => (known ? `${title} cannot be scored on the same gold answers as ${beside}.` : `${table.title} has no entry ${title}.`),
     });
     const own = offered.filter((result) => result.run.key === entry.key);
+    const exists = resultsOf(table).some((result) => result.track.input === get(input) && (entry === HUMAN || result.run.key === entry.key));
+    const missing = (title) => (exists ? `${title} has different gold answers from the input of A, so their scores do not compare.` : `${entry.title} has no result on ${title}.`);
+    if (entry === HUMAN && !get(side) && get(input)) refuse(input, missing);
     if (entry === NOBODY || entry === HUMAN) {
       withdraw(input);
       return own[0];
     }
-    const exists = resultsOf(table).some((result) => result.run.key === entry.key && result.track.input === get(input));
     const inputs = own.map((result) => ({ key: result.track.input, title: result.track.title, result }));
-    return (table.inputs ? choose : chooseIfSeveral)(input, table.tracks.flatMap((track) => inputs.filter(({ result }) => result.track === track)), {
-      fallback: inputs[0],
-      missing: (title) => (exists ? `${title} has different gold answers from the input of A, so their scores do not compare.` : `${entry.title} has no result on ${title}.`),
-    }).result;
+    const inOrder = inputs.toSorted((x, y) => table.tracks.indexOf(x.result.track) - table.tracks.indexOf(y.result.track));
+    return (table.inputs ? choose : chooseIfSeveral)(input, inOrder, { fallback: inputs[0], missing }).result;
   }
 
   function chooseSides(table, needsTwo) {
