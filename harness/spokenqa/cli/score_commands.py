@@ -16,7 +16,7 @@ _html_report = options.together(
 )
 
 
-@click.command()
+@options.command
 @options.benchmark
 @click.argument("predictions", required=False)
 @click.option("--human", is_flag=True, help="Score the judges against each other.")
@@ -84,13 +84,13 @@ def score(
         options.print_report(result.report(slices))
 
 
-@click.command()
+@options.command
 @options.benchmark
 @click.argument("systems", nargs=-1, required=True, metavar="A B [...]")
 @options.together(options.split, options.protocol, options.representation, options.ids, options.allow_missing)
 @options.together(options.what_was_given, options.replies, options.similarity, options.submissions, options.as_json)
 @options.columns
-@click.option("--metric", help="What ranks: f1, exact or correct.  [default: f1, or without a passage correct]")
+@options.metric
 @options.grader
 @click.option(
     "--fail-if-worse",
@@ -99,8 +99,8 @@ def score(
     metavar="MARGIN",
     help="Exit with status 1 unless B is shown to be less than MARGIN points worse than A.",
 )
-@click.option("--format", "style", type=click.Choice(["markdown", "latex", "csv"]), help="Print tables to paste.")
-@click.option("--details", is_flag=True, help="With --format latex: also the pairs and the slices.")
+@options.style
+@click.option("--details", is_flag=True, help="Also show every pair, and the slices where they differ most.")
 @click.option("--plot", type=options.FILE, help="Draw the comparison as PDF, SVG or PNG.")
 @click.option("--errors", is_flag=True, help="For one system, typed and spoken: what each kind of error costs.")
 @_html_report
@@ -150,9 +150,11 @@ def compare(
     elif style == "latex":
         click.echo(comparison.to_latex(details), nl=False)
     elif style == "markdown":
-        click.echo(comparison_markdown(comparison), nl=False)
+        click.echo(comparison_markdown(comparison, details), nl=False)
     else:
-        options.print_report([*comparison.report(), *(part for cost in costs.values() for part in cost.report())])
+        options.print_report(
+            [*comparison.report(details), *(part for cost in costs.values() for part in cost.report())]
+        )
     if gate and (as_json or style):
         note(str(gate))
     elif gate:
@@ -161,7 +163,7 @@ def compare(
         raise SystemExit(1)
 
 
-@click.command()
+@options.command
 @options.benchmark
 @options.together(options.output, options.split, options.representation, options.ids, options.limit, options.overwrite)
 @click.option("--audio", type=options.FOLDER, help="Write the clips to this folder, in place of the questions' text.")

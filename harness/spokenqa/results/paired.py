@@ -71,7 +71,7 @@ class PairedSystems:
         if metric is None and any(result.grades for result in systems):
             metric = CORRECT.key
         if metric is not None:
-            self.main = _named_metric(metric, list(leading.values))
+            self.main = named_metric(metric, list(leading.values))
         self.metrics = list(dict.fromkeys([self.main, *leading.main_first]))
         ranking = self.ranking(list(results), self.main)
         self.ranks = dict(zip(results, ranking.ranks, strict=True))
@@ -79,6 +79,10 @@ class PairedSystems:
             self._pair(a, b, p_holm=float(ranking.p_holm[i, j]))
             for (i, a), (j, b) in combinations(enumerate(results), 2)
         ]
+
+    def pair(self, one: str, other: str) -> Pair:
+        """The pair of these two systems, in the order in which they were given to the comparison."""
+        return next(pair for pair in self.pairs if {pair.a, pair.b} == {one, other})
 
     def order_by(self, metric: Metric) -> list[str]:
         """The systems' names, from the highest score to the lowest. Equal scores keep the order of the ranks."""
@@ -190,7 +194,7 @@ def _grader(result: Scored) -> str | None:
     return result.grades.grader if result.grades else None
 
 
-def _named_metric(name: str, metrics: Sequence[Metric]) -> Metric:
+def named_metric(name: str, metrics: Sequence[Metric]) -> Metric:
     for metric in metrics:
         if name.lower() in (metric.key, metric.label.lower()):
             return metric
