@@ -105,7 +105,7 @@ def _answer(item: ShownQuestion, answer: ShownAnswer, turns: re.Pattern[str] | N
     if answer.spans is not None:
         fields["spans"] = _spans(item.context, answer.spans, turns)
     if answer.heard is not None:
-        fields["heard"] = _changes(item.typed or "", answer.heard)
+        fields["heard"] = _changes(item.typed or answer.heard, answer.heard)
     return fields
 
 
@@ -113,6 +113,7 @@ def _item(item: ShownQuestion) -> dict[str, Any]:
     return {
         "question": item.question,
         "changes": None if item.typed in (None, item.question) else _changes(item.typed or "", item.question),
+        "options": item.options,
         "context": item.context,
         "judges": [_spans(item.context, answer, turns=None) for answer in item.judges],
     }

@@ -16,6 +16,8 @@ class ShownQuestion:
     judges: Sequence[Answer]
     typed: str | None = None
     """The question as it was before anyone spoke it."""
+    options: Sequence[str] = ()
+    """Each with its letter, unless the question lists them itself."""
 
 
 @dataclass(slots=True)

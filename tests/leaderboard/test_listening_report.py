@@ -134,3 +134,14 @@ def test_the_judges_report_lacks_no_prediction(page):
     visit(page, ".", "r.html")
     expect(page.locator("#question")).to_contain_text("scored against the others")
     assert "no prediction" not in page.locator("main").text_content()
+
+
+def test_a_choice_shows_its_options_and_why_its_pick_is_wrong(page):
+    rows = [
+        {"id": key, "question": "Which colour?", "choices": ["mauve", "teal", "grey"], "answer": "A"} for key in IDS
+    ]
+    run("score", save("quiz.json", rows), save("p.json", dict.fromkeys(IDS, "It is (b).")), "--html", "r.html")
+    visit(page, ".", "r.html")
+    expect(page.locator(".asked")).to_contain_text("B. teal")
+    expect(page.locator("#question dd").last).to_have_text("Not correct: picks B by its letter, wants A")
+    expect(page.get_by_label("Metric")).to_be_hidden()

@@ -4,6 +4,8 @@
 spokenqa.question = (() => {
   const { element } = spokenqa;
   const JUDGE_COLOURS = 4;
+  /** An answer of more characters than this is not repeated under a reply that is the same. */
+  const LONG_ANSWER = 120;
   const covers = (answer, at) => (answer ?? []).some((span) => Array.isArray(span) && span[0] <= at && at < span[1]);
 
   /** Each judge has a colour and a band of the line's height, so that agreement fills the line. */
@@ -56,7 +58,9 @@ spokenqa.question = (() => {
   /** The question as typed, with the words marked that the first of these systems did not get. */
   function asked(systems, turns) {
     const changes = systems.map(({ answer, item }) => answer.heard ?? item.changes).find(Boolean);
-    return element("div", { class: "asked" }, changes ? element("p", {}, changed(changes[0], "del")) : marked(systems[0].item.question, turns));
+    const { question, options } = systems[0].item;
+    const text = changes && question ? element("p", {}, changed(changes[0], "del")) : marked(question, turns);
+    return element("div", { class: "asked" }, text, options.length > 0 && element("p", {}, options.join("\n")));
   }
 
   function verdict({ scores: [score] }) {
@@ -74,13 +78,14 @@ spokenqa.question = (() => {
   function trail({ item, answer, human, scores }, { metrics, turns }) {
     if (human) return fact("Answers", "Each judge's, scored against the others'");
     const heard = answer.heard ?? item.changes;
+    const isWhole = answer.text?.length > LONG_ANSWER && answer.text === answer.reply?.trim();
     const spoken = answer.replyClip && player(answer.replyClip, "The spoken reply");
     const written = answer.reply !== undefined && (answer.reply ? element("div", { class: "wrapped" }, answer.reply) : element("em", {}, "empty"));
     return [
       answer.clip && fact("Clip", player(answer.clip, "The question as it was heard")),
       heard && fact("Heard", changed(heard[1], "ins")),
       (spoken || written) && fact("Reply", [written, spoken]),
-      fact("Answer", quoted(item.context, answer.spans, turns)),
+      fact("Answer", isWhole ? element("em", {}, "the whole reply") : quoted(item.context, answer.spans, turns)),
       answer.reason && fact("Verdict", `${scores[metrics.indexOf("Correct")] ? "Correct" : "Not correct"}: ${answer.reason}`),
     ];
   }

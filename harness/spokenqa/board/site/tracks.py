@@ -11,6 +11,7 @@ from spokenqa.results.scored import Scored
 from spokenqa.tasks.response import Response
 from spokenqa_leaderboard.model import Entry, Run, Table, Track
 from spokenqa_leaderboard.shown import ReplyTimes, ShownAnswer, ShownQuestion
+from spokenqa_metrics.choices import LETTERS
 from spokenqa_metrics.formatting import figure
 
 
@@ -23,7 +24,7 @@ def shown_protocols(gold: Gold, protocol: str | None = None) -> list[str]:
 
 def people_of(gold: Gold, given: Condition) -> dict[str, str]:
     """For each protocol, the one that sets systems beside the judges. It is empty if there is no such comparison."""
-    if given.closed_book or all(len(question.judges) < 2 for question in gold.questions):
+    if given.closed_book or not per_gold.answer_key(gold, gold.task.scoring.protocol()).human.parts["All"].total:
         return {}
     return {protocol: gold.task.scoring.beside_people(protocol) for protocol in shown_protocols(gold)}
 
@@ -91,6 +92,9 @@ def _shown_questions(gold: Gold, given: Condition) -> list[ShownQuestion]:
     shown = []
     for question, typed in zip(gold.questions, gold.typed, strict=True):
         own = ShownQuestion(question.id, question.question, context=question.context, judges=question.judges)
+        own.options = [
+            f"{letter}. {text}" for letter, text in zip(LETTERS, question.item().choices, strict=False) if text
+        ]
         if given.source.spoken == "question":
             own.typed = typed
         if given.source.is_audio:
