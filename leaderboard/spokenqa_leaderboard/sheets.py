@@ -132,6 +132,14 @@ class _Layout:
         parts = scores.parts if self.table.by_parts else {track.name: scores.parts["All"]}
         return {f"{key}-{m.key}": _score(*part.estimates[m]) for key, part in parts.items() for m in self.metrics}
 
+    def recogniser_note(self, track: Track, run: Run) -> str:
+        note = run.recogniser or "recogniser not stated"
+        if run.wer:
+            note += f", WER {figure(run.wer.wer_mean, 3)}"
+        if sum(other.own_audio for other in self.table.tracks) > 1:
+            return f"{track.title}: {note}"
+        return note
+
     def entry_row(self, entry: Entry, runs: Mapping[Track, Run]) -> Row:
         cells = {"size": Cell(entry.parameters, size(entry.parameters))} if entry.parameters else {}
         for track, run in runs.items():
@@ -149,12 +157,7 @@ class _Layout:
             for track, own in marks.items()
             for text, style in own
         ]
-        notes = [
-            f"{track.title}: {run.recogniser or 'recogniser not stated'}"
-            + (f", WER {figure(run.wer.wer_mean, 3)}" if run.wer else "")
-            for track, run in runs.items()
-            if track.own_audio
-        ]
+        notes = [self.recogniser_note(track, run) for track, run in runs.items() if track.own_audio]
         return Row(
             entry.name,
             cells,

@@ -49,10 +49,10 @@ spokenqa.question = (() => {
   const legend = (name, owner, style) => element("button", { type: "button", class: `plain ${owner}`, style, onclick: () => reveal(`.${owner}`) }, name);
   const changed = (pieces, tag) => pieces.map(([text, differs]) => (differs ? element(tag, {}, text) : text));
 
-  /** A player that loads nothing until it is played, and says so if its file is gone. */
+  /** A player for a clip, which says so if its file is gone. */
   function player(address, name) {
     const onerror = ({ target }) => target.replaceWith(element("em", {}, `The clip ${decodeURIComponent(address)} is not beside this report.`));
-    return element("audio", { controls: "controls", preload: "none", src: address, "aria-label": name, onerror });
+    return element("audio", { controls: "controls", preload: "metadata", src: address, "aria-label": name, onerror });
   }
 
   /** The question as typed, with the words marked that the first of these systems did not get. */
