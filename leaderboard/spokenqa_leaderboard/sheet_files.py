@@ -98,6 +98,9 @@ def _latex_row(row: Row, sheet: Sheet) -> str:
 
 
 def _block_start(sheet: Sheet, title: str) -> str:
+    headings = [heading for heading, _ in sheet.groups if heading]
+    if len(headings) == 1:  # A lone heading gets no row of its own.
+        title = f"{title}: {headings[0]}"
     lines = [
         r"\par\noindent\begin{minipage}{\linewidth}\footnotesize\setlength\tabcolsep{2.5pt}",
         rf"\textbf{{{latex(title)}}}\par\smallskip",

@@ -82,7 +82,6 @@ def test_a_report_opens_without_its_clips_and_says_how_to_get_them(browser):
     shutil.rmtree("r.clips")
     page = browser.new_page()
     visit(page, ".", "r.html")
-    page.locator("audio").evaluate("(player) => void player.play().catch(() => {})")
     expect(page.locator("#question")).to_contain_text("is not beside this report")
     page.close()
 

@@ -93,6 +93,8 @@ def write_score_report(path: Path, result: Scored, recordings: Path | None = Non
 
 def write_comparison_report(path: Path, comparison: Comparison, recordings: Path | None = None) -> None:
     """Write what `compare` prints, and each system's answers. Each seed of a system is listed by itself."""
+    results = [result for seeds in comparison.seeds.values() for result in seeds]
+    Output(path, inputs=[result.predictions.name for result in results if result.predictions]).claim()
     page = _Page(path, recordings)
     for name, seeds in comparison.seeds.items():
         for number, result in enumerate(seeds, 1):
