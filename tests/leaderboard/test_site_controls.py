@@ -25,7 +25,8 @@ WALK = """async ({ wander }) => {
     await drawn();
     steps += 1;
     const said = document.getElementById("changed").textContent;
-    if (document.querySelector("#status.notice") || !view.querySelector("table, .action")) faults.push(`${step}: dead end`);
+    const failed = document.querySelector("#status.notice") || !view.querySelector("table, .action");
+    if (failed) faults.push(`${step}: dead end`);
     if (select.value !== value && !said) faults.push(`${step}: not kept`);
     if (quietly && said) faults.push(`${step}: ${said}`);
   }
