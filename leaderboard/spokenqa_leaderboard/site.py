@@ -106,9 +106,15 @@ def render_site(board: Board) -> dict[str, bytes]:
     return files
 
 
-def render_report(table: Table, notices: Sequence[str] = (), comparison: str | None = None) -> bytes:
-    """One page with its styles, scripts and questions inside: one run's, or with `comparison` as HTML, several."""
-    data = [("catalogue", payloads.catalogue(Board([table]))), *payloads.table_payloads(table)]
+def render_report(
+    table: Table, notices: Sequence[str] = (), comparison: str | None = None, opening: Sequence[str] = ()
+) -> bytes:
+    """One page with its styles, scripts and questions inside.
+
+    It shows one run, or with `comparison` as HTML, several. `opening` has the slugs of the two that it starts with.
+    """
+    (listed,) = payloads.catalogue(Board([table]))
+    data = [("catalogue", [listed | {"opening": opening}]), *payloads.table_payloads(table)]
     code = [_static(f"{name}.js") for name in ("view", "systems", "question", "browse")]
     scripts = [_static("common.js"), *(payloads.script(name, value) for name, value in data), *code]
     css = _static("site.css")

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from playwright.sync_api import expect
 
 import spokenqa
-from support import HOSTILE, card_file, chat_server, doors, load, pinned, run, save, serve, sheet, tones, visit
+from support import HOSTILE, card_file, chat_server, doors, load, pinned, refusal, run, save, serve, sheet, tones, visit
 
 IDS = ["q0", "q1", "q2"]
 LONG = "Well, let me think about that door.\n" * 40 + f"{HOSTILE} It was painted in Łódź.\nAnswer: teal"
@@ -144,3 +144,12 @@ def test_a_choice_shows_its_options_and_why_its_pick_is_wrong(page):
     expect(page.locator(".asked")).to_contain_text("B. teal")
     expect(page.locator("#question dd").last).to_have_text("Not correct: picks B by its letter, wants A")
     expect(page.get_by_label("Metric")).to_be_hidden()
+
+
+def test_a_comparison_opens_on_its_first_two_systems_and_spares_its_inputs(page):
+    run("run", "sample-meetings", "no-answer", "-o", "p.json")
+    command = ("compare", "sample-meetings", "two=p.json,first-utterance", "next-speaker", "human", "--html")
+    assert "one of this command's inputs" in refusal(*command, "p.json")
+    run(*command, "c.html")
+    visit(page, ".", "c.html")
+    expect(page.locator(".system strong")).to_have_text(["two, seed 1", "next-speaker"])

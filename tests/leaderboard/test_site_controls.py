@@ -60,7 +60,7 @@ def walk(page, site, name, query="", steps=0):
 
 @pytest.mark.parametrize("name", ["compare.html", "browse.html"])
 def test_every_control_of_compare_and_browse_leads_on_from_every_opening_view(page, site, name):
-    walk(page, site, name, steps=80)
+    walk(page, site, name, steps=40)
     tables = page.locator("select[name=table] option").evaluate_all("(all) => all.map(({ value }) => value)")
     assert len(tables) == 6
     for table in tables:

@@ -62,13 +62,17 @@ spokenqa.chooseSystems = (() => {
   }
 
   function chooseSides(table, needsTwo) {
-    const results = resultsOf(table);
+    // A comparison's report opens on the first two systems that its command named.
+    const [first, next] = table.opening ?? [];
+    const startingWith = (key, list) => list.toSorted((x, y) => (y.run.key === key) - (x.run.key === key));
+    const results = startingWith(first, resultsOf(table));
     // Where the page picks A, it leaves the reader's B to B.
     const taken = ({ run, track }) => run.key === get("b") && ["", track.input].includes(get("b-input"));
     const b = results.find(taken);
     const free = (result) => !b || (result !== b && comparable(result, b));
     const a = chooseSide("a", table, get("a") ? results : results.toSorted((x, y) => !free(x) - !free(y)), {});
-    const second = chooseSide("b", table, rivalsOf(a, results), { optional: !needsTwo, beside: a.run.title });
+    const rivals = rivalsOf(a, results);
+    const second = chooseSide("b", table, a.run.key === next ? rivals : startingWith(next, rivals), { optional: !needsTwo, beside: a.run.title });
     if (results.length < 2) withdraw("b");
     return second ? [a, second] : [a];
   }
@@ -86,7 +90,10 @@ spokenqa.chooseSystems = (() => {
 
   return async (need, { needsTwo }) => {
     const catalogue = await need("catalogue");
-    if (!catalogue.length) throw new Error("There are no entries yet.");
+    if (!catalogue.length) {
+      document.getElementById("controls").hidden = true;
+      throw new Error("There are no entries yet.");
+    }
     const suits = (table) => (needsTwo ? resultsOf(table).length > 1 : table.tracks[0].text);
     const table = choose("table", catalogue, { fallback: catalogue.find(suits), missing: (title) => `This site has no table ${title}.` });
     const protocols = table.protocols.map((key) => ({ key, title: key }));

@@ -1,6 +1,7 @@
 """The pages that `score --html` and `compare --html` write."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -53,8 +54,9 @@ class _Page:
         closed_book = all(result.condition.closed_book for result, _ in self.runs)
         return table_of(self.runs[0][0].gold, tracks, closed_book=closed_book)
 
-    def write(self, comparison: str | None = None) -> None:
-        Output(self.path).write(render_report(self._table(), notices=self.notices, comparison=comparison))
+    def write(self, comparison: str | None = None, opening: Sequence[str] = ()) -> None:
+        page = render_report(self._table(), notices=self.notices, comparison=comparison, opening=opening)
+        Output(self.path).write(page)
         self.clips.remove_unused()
         for notice in self.notices:
             note(notice)
@@ -95,12 +97,14 @@ def write_comparison_report(path: Path, comparison: Comparison, recordings: Path
     """Write what `compare` prints, and each system's answers. Each seed of a system is listed by itself."""
     results = [result for seeds in comparison.seeds.values() for result in seeds]
     Output(path, inputs=[result.predictions.name for result in results if result.predictions]).claim()
-    page = _Page(path, recordings)
+    page, first_seeds = _Page(path, recordings), []
     for name, seeds in comparison.seeds.items():
         for number, result in enumerate(seeds, 1):
             entry = Entry(f"system-{len(page.runs) + 1}", name)
+            if number == 1:
+                first_seeds.append(entry.slug)
             if len(seeds) > 1:
                 entry = replace(entry, name=f"{name}, seed {number}")
             scores = {result.protocol: replace(result.scores, main=comparison.main)}
             page.runs.append((result, replace(page.run(entry, [result]), scores=scores)))
-    page.write(comparison=comparison._repr_html_())
+    page.write(comparison=comparison._repr_html_(), opening=first_seeds[:2])
