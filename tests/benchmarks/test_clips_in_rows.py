@@ -61,10 +61,32 @@ def test_clips_are_found_inside_or_beside_the_shards(cell):
     assert heard(card("set/test-*.parquet", columns={"audio": "Speech"})) == [clip(i) for i in range(6)]
 
 
+def test_paths_of_clips_are_ids_and_names_inside_the_file_are_ids_only_if_the_card_says_so():
+    def first_id(cell, **fields):
+        save("rows.parquet", parquet(with_clips(cell)))
+        return spokenqa.questions(card(**fields))[0]["id"]
+
+    def named(i):
+        return inside(i) | {"path": f"x{i}.wav"}
+
+    assert first_id(lambda i: f"clips/x{i}.wav") == first_id(named, columns={"id": "audio.path"}) == "x0"
+    assert first_id(named).startswith("q-")
+
+
 def test_a_sheet_names_its_clips_from_the_cards_audio_folder():
     save("rows.csv", "id,question,answer,file\nq1,Who?,me,a/1.wav\nq2,When?,now,b/1.wav\nq3,Why?,so,\n")
     save("clips/a/1.wav", clip(1)), save("clips/b/1.wav", clip(2))
     assert heard(card("rows.csv", audio="clips", columns={"audio": "file"})) == [clip(1), clip(2)]
+
+
+def test_a_hub_data_set_may_be_a_table_with_its_clips_beside_it():
+    save("data/set/metadata.jsonl", '{"id": 7, "official_answer": "No", "file_name": "data/q.wav"}\n')
+    save("data/set/data/q.wav", clip(1))
+    columns = {"question": "", "answer": "official_answer", "audio": "file_name"}
+    path = card(files={}, hub={"dataset": "lab/set", "files": {"test": "metadata.jsonl"}}, columns=columns)
+    assert heard(path) == [clip(1)]
+    spokenqa.run(path, "no-answer", "p.json")
+    assert load("p.json")["revision"] == "lab/set@local-copy"
 
 
 def test_a_fixed_answer_changes_no_clip_and_a_changed_clip_changes_the_signature():
@@ -142,6 +164,7 @@ def test_one_large_row_group_is_read_a_little_at_a_time():
     [
         (with_clips(inside), {"columns": {"audio": "audoi"}}, "Unknown column 'audoi'"),
         (with_clips(lambda i: {"array": [0.5], "sampling_rate": 8000}), {}, "cast it to datasets.Audio"),
+        (with_clips(inside, [row | {"question": ""} for row in ROWS]), {}, "questions are all blank"),
         (ROWS, {}, "has no recordings"),
         (ROWS, {"hub": "lab/set"}, "files or hub, not both"),
         (ROWS, {"files": {}, "hub": {"config": "en"}}, "hub needs a data set"),

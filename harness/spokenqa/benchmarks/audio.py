@@ -20,13 +20,15 @@ def with_recordings(gold: Gold, condition: Condition, folder: PathLike | None = 
         if folder:
             raise InputError("--voice speaks the questions, and --audio names recordings of them. Leave one out.")
         if not any(gold.typed):
-            raise InputError(f"The questions of {gold.title} are only clips, so --voice has no text to speak.")
+            raise InputError(
+                f"The questions of {gold.title} are only clips, so --voice has no text to speak. Leave it out."
+            )
         spoken = condition.voice.recordings(dict(zip(gold.by_id, gold.typed, strict=True)))
         return gold, replace(condition, source=replace(condition.source, recordings=spoken))
     audio = gold.benchmark.audio
     if folder:
         audio = FolderClips(Path(folder))
-    recordings = audio and audio.recordings(gold)
+    recordings = audio.recordings(gold) if audio else None
     if not recordings or not (recordings.identities or isinstance(audio, FolderClips)):
         raise InputError(
             f"{gold.title} has no recordings. Add --voice to have its questions spoken, as in --voice {EXAMPLE}, "

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class CardReader:
+    """Reads the files that one card names."""
+
     path: Path
     card: Card
     task: Task
@@ -38,7 +40,10 @@ class CardReader:
 
     @property
     def _repository(self) -> Repository | None:
-        return Repository(*re.split("[/@]", self.card.github)) if self.card.github else None
+        if not self.card.github:
+            return None
+        owner, name, commit = re.split("[/@]", self.card.github)
+        return Repository(owner, name, commit)
 
     def at_hand(self) -> bool:
         local = data_folder()
@@ -59,14 +64,18 @@ class CardReader:
         return None
 
     def read(self, condition: CardCondition, split: str, representation: str | None) -> SplitFile:
-        """Every condition has the first one's questions, in its order and groups, so that their scores pair."""
+        """Read one split of a condition.
+
+        Every condition has the first one's questions, in its order and groups, so that their scores pair.
+        """
         first, own = next(iter(self.conditions.values())), self._split_file(condition, split)
         if condition is first or split not in first.splits:
             return own
         model, by_id = self._split_file(first, split).questions, {question.id: question for question in own.questions}
         if odd := by_id.keys() ^ {question.id for question in model}:
             raise InputError(
-                f"{self.path}: its conditions do not have the same ids in {split}: {first_few(sorted(odd))}."
+                f"{self.path}: its conditions do not have the same ids in {split}: {first_few(sorted(odd))}. "
+                "Give every condition the same questions."
             )
         return own._replace(questions=[msgspec.structs.replace(by_id[q.id], group=q.group) for q in model])
 
@@ -123,7 +132,10 @@ class CardReader:
             return [folder / source.path]
         matches = [folder / name for name in sorted(glob.glob(source.path, root_dir=folder))]  # noqa: PTH207
         if not matches or not all(path.is_file() for path in matches):
-            raise InputError(f"{self.path} names {printable(source.path)}, and there is no such file beside it.")
+            raise InputError(
+                f"{self.path} names {printable(source.path)}, and there is no such file beside it. "
+                "Put the file there, or correct the path."
+            )
         return matches
 
     def _hub_files(self, source: HubSplit, clip_column: str | None) -> SplitFiles:

@@ -12,7 +12,7 @@ from spokenqa.inputs.gold_rows import AnsweredRow, Texts, answered_rows
 from spokenqa.inputs.layouts import Contents, Wanted
 from spokenqa.inputs.names import SURE_NAMES
 from spokenqa.inputs.nesting import MISSING, Row, value_at
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 from spokenqa.inputs.tables import FileOrData, read_table
 from spokenqa.inputs.values import CellText, column_name, unprinted
 from spokenqa.tasks.choice import CHOICE
@@ -34,17 +34,17 @@ _MEETING_SIGNS = {"judges", "isquestionyesno"}
 def read_gold(
     source: FileOrData | Contents, task: Task | None = None, columns: Columns | None = None
 ) -> tuple[list[Question], Task]:
-    """Without `task`, the file's own evidence decides."""
+    """The questions in a gold file, and their task. Without `task`, the file's own evidence decides."""
     columns = columns or Columns()
     table = read_table(source, GOLD_TABLE, columns)
     with blaming(table.name):
         if not table.rows:
             raise InputError("it holds no questions. Wanted: rows of id, question, context and answer.")
-        sheet = Sheet(table, columns, roles=ROLES)
+        sheet = NamedRows(table, columns, roles=ROLES)
         rows = answered_rows(sheet)
         has_one_column = "answer" in sheet.names or sheet.named["answer"]
         if has_one_column and not any(text.strip() for row in rows for texts in row.texts for text, _ in texts):
-            raise InputError("its answer column is empty.")
+            raise InputError("its answer column is empty. Fill it in, or name another with --columns answer=COLUMN.")
         task = task or TASKS.get(str(table.header.get("task"))) or _task_of(sheet, rows)
         if task.questions.has_choices:
             read_choices(sheet, rows)
@@ -79,7 +79,10 @@ def _by_judged_question(rows: Sequence[AnsweredRow]) -> dict[str, list[AnsweredR
     if slips > agreeing.count(True):
         return None
     if unnamed:
-        raise InputError(f"the id {quoted(unnamed[0].id)} names no judge, though most are <question>_<judge>.")
+        raise InputError(
+            f"the id {quoted(unnamed[0].id)} names no judge, though most are <question>_<judge>. "
+            "Write every id in that form."
+        )
     return by_question
 
 
@@ -97,8 +100,11 @@ def _unspaced(text: str) -> str:
     return "".join(text.split())
 
 
-def _task_of(sheet: Sheet, rows: Sequence[AnsweredRow]) -> Task:
-    """MeeQA's rows list the parts of one answer. The Hub's SQuAD rows have the same fields, and list alternatives."""
+def _task_of(sheet: NamedRows, rows: Sequence[AnsweredRow]) -> Task:
+    """The task that a file's rows show.
+
+    MeeQA's rows list the parts of one answer. The Hub's SQuAD rows have the same fields, and list alternatives.
+    """
     if _MEETING_SIGNS & set(sheet.names) or any(MARKER.search(row.context + row.question) for row in rows):
         return MEETING
     if has_choices(sheet, rows):
@@ -114,7 +120,9 @@ def _task_of(sheet: Sheet, rows: Sequence[AnsweredRow]) -> Task:
             '"task": "passage" beside "data". If they are the parts of one answer, as in MeeQA, add "task": "meeting". '
             "A benchmark card can say the same of any file."
         )
-    return MEETING if by_judge else PASSAGE
+    if by_judge:
+        return MEETING
+    return PASSAGE
 
 
 def _overlap(texts: Texts) -> bool:
@@ -123,13 +131,15 @@ def _overlap(texts: Texts) -> bool:
 
 
 def _question(key: str, rows: list[AnsweredRow], task: Task, columns: Columns) -> Question:
-    """Several rows of one question each add their answers."""
+    """The question that these rows ask. Each row adds its answers."""
     first = rows[0] if len(rows) == 1 else _usual_row(key, rows)
     context = first.context
     answers = [[gold_span(context, *text) for text in texts if text[0].strip()] for row in rows for texts in row.texts]
-    judges: tuple[GoldAnswer, ...] = tuple(
-        map(tuple, answers) if task.answers.multi_span else ((span,) for spans in answers for span in spans)
-    )
+    judges: tuple[GoldAnswer, ...]
+    if task.answers.multi_span:
+        judges = tuple(map(tuple, answers))
+    else:
+        judges = tuple((span,) for spans in answers for span in spans)
     labels = task.questions.labels(key, [row.cells for row in rows], judges)
     group = task.questions.group(key, first.cells)
     if isinstance(first.cells.get("meeting"), CellText):
@@ -145,7 +155,7 @@ def _usual_row(key: str, rows: Sequence[AnsweredRow]) -> AnsweredRow:
     """The row that has the question and context as most of a question's rows space them."""
     first = rows[0]
     if any(row.id == first.id and row.texts == first.texts for row in rows[1:]):
-        raise InputError(f"it holds the question id {quoted(key)} twice.")
+        raise InputError(f"it holds the question id {quoted(key)} twice. Remove one row, or give each its own id.")
     if any(row.choices != first.choices for row in rows[1:]):
         raise InputError(f"it holds the question id {quoted(key)} twice, with different options. Give each its own id.")
     if _ask_exactly_the_same(rows):
@@ -167,7 +177,9 @@ def _value(row: Row, column: str) -> str:
         value = value_at(row, column_name(column))
     if value is MISSING:
         raise unknown("column", column, row)
-    return "" if value is None else " ".join(str(value).split())
+    if value is None:
+        return ""
+    return " ".join(str(value).split())
 
 
 def _check_quotes(questions: Sequence[Question], marker: Marker) -> None:

@@ -8,11 +8,11 @@ from spokenqa.common.errors import InputError, quoted
 from spokenqa.inputs.gold_columns import GoldColumns
 from spokenqa.inputs.nesting import Row
 from spokenqa.inputs.row_ids import id_column
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 from spokenqa.inputs.values import CellText, column_name, is_blank
 
 
-def fill_merged_cells(sheet: Sheet, columns: GoldColumns) -> None:
+def fill_merged_cells(sheet: NamedRows, columns: GoldColumns) -> None:
     """Give each blank question, passage and meeting the value above it, where the rows show that they were merged."""
     if sheet.table.squad or sheet.tool:
         return
@@ -36,7 +36,7 @@ def _fill_down(rows: Sequence[Row], column: str) -> None:
             row[column] = above[column]
 
 
-def _fill_questions(sheet: Sheet, columns: GoldColumns) -> bool:
+def _fill_questions(sheet: NamedRows, columns: GoldColumns) -> bool:
     """Fill in the rows that add an answer to the question above them, and say whether there were any."""
     key, question = id_column(sheet), columns.question
     if key is None or question is None:
@@ -74,8 +74,13 @@ def _passages_are_merged(rows: Sequence[Row], context: str, answers: Sequence[st
         elif passage and first_blank is None:
             first_blank = row
         texts = _plain_answers(row, answers)
-        if passage and texts:
-            (below if blank else own).append(any(text in passage for text in texts))
+        if not passage or not texts:
+            continue
+        is_quoted = any(text in passage for text in texts)
+        if blank:
+            below.append(is_quoted)
+        else:
+            own.append(is_quoted)
     if first_blank is None:
         return False
     if 2 * sum(below) >= len(below):
@@ -94,7 +99,8 @@ def _plain_answers(row: Row, answers: Sequence[str]) -> list[str]:
     texts = []
     for column in answers:
         value = row.get(column)
-        for item in value if isinstance(value, list) else [value]:
+        items = value if isinstance(value, list) else [value]
+        for item in items:
             if not is_blank(item):
                 texts += str(item).casefold().replace("|", ";").removesuffix(".0").split(";")
     texts = [text.strip(" .[]'\"") for text in texts]

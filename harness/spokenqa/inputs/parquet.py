@@ -30,7 +30,7 @@ def text_rows(
 ) -> list[dict[str, Any]]:
     """The rows without their columns of bytes, or with `only` these columns.
 
-    In place of a clip, the `clip_column` has the path that the file gives it, or None.
+    A `clip_column` that is not plain text has `{"path": ...}` in place of each clip, where the path may be None.
     """
     with _opened(source, pre_buffer=True) as file:
         fields = list(file.schema_arrow)
@@ -43,8 +43,9 @@ def text_rows(
         _check_size(file.metadata, names, limit)
         rows: list[dict[str, Any]] = file.read(names).to_pylist()
         if clip is not None:
+            is_text = _leaf(clip, "string") == clip.name
             for row, path in zip(rows, _clip_paths(file, clip), strict=True):
-                row[clip.name] = path
+                row[clip.name] = path if is_text else {"path": path}
         return rows
 
 
@@ -61,7 +62,9 @@ def _leaf(field: Any, kind: str) -> str | None:
     import pyarrow
 
     if not pyarrow.types.is_struct(field.type):
-        return field.name if kind in str(field.type) and not field.type.num_fields else None
+        if kind in str(field.type) and not field.type.num_fields:
+            return str(field.name)
+        return None
     wanted = {"binary": "bytes", "string": "path"}[kind]
     if any(part.name == wanted and kind in str(part.type) for part in field.type):
         return f"{field.name}.{wanted}"

@@ -11,7 +11,7 @@ from spokenqa.inputs.layouts import Contents, Wanted, table_of
 from spokenqa.inputs.names import CLIP_COLUMN, NO_ANSWER_COLUMN, SURE_NAMES
 from spokenqa.inputs.nesting import Row
 from spokenqa.inputs.row_ids import clip_columns, id_offer, named_by_question, row_ids
-from spokenqa.inputs.sheets import Sheet
+from spokenqa.inputs.sheets import NamedRows
 from spokenqa.inputs.tables import FileOrData, read_table
 from spokenqa.inputs.timed_text import spoken_words
 from spokenqa.inputs.values import WholeFloat, as_id, unprinted, with_whole_floats
@@ -27,6 +27,8 @@ _NO_RIVALS = ("index", "title", "answer", "score", "reference", "ref", "segments
 
 @dataclass
 class Records:
+    """A file's values with their ids, in its order."""
+
     name: str
     pairs: list[tuple[str, Any]]
     header: dict[str, Any] = field(default_factory=dict)
@@ -45,7 +47,7 @@ def read_answers(source: FileOrData, name: str | None = None, columns: Columns |
         if not table.rows:
             answers = with_whole_floats(list(table.keyed.values()))
             return Records(table.name, list(zip(map(as_id, table.keyed), answers, strict=True)), table.header)
-        sheet = Sheet(table, columns, roles=("id", "question", "prediction"))
+        sheet = NamedRows(table, columns, roles=("id", "question", "prediction"))
         answers, ids = _answers(sheet), row_ids(sheet)
         return Records(
             table.name,
@@ -60,11 +62,11 @@ def read_no_answer_scores(source: FileOrData, columns: Columns | None = None) ->
     columns = columns or Columns()
     table = read_table(source, _NO_ANSWER_SCORES, columns)
     with blaming(table.name):
-        sheet = Sheet(table, columns, roles=["id"])
+        sheet = NamedRows(table, columns, roles=["id"])
         return Records(table.name, _keyed(table) + _no_answer_scores(sheet, row_ids(sheet)))
 
 
-def _no_answer_scores(sheet: Sheet, ids: Sequence[str]) -> list[tuple[str, Any]]:
+def _no_answer_scores(sheet: NamedRows, ids: Sequence[str]) -> list[tuple[str, Any]]:
     if NO_ANSWER_COLUMN not in sheet.names:
         return []
     return [(key, row[NO_ANSWER_COLUMN]) for key, row in zip(ids, sheet.rows, strict=True) if NO_ANSWER_COLUMN in row]
@@ -74,7 +76,7 @@ def _keyed(table: Contents) -> list[tuple[str, Any]]:
     return [(as_id(key), value) for key, value in table.keyed.items()]
 
 
-def _answers(sheet: Sheet) -> Sequence[Any]:
+def _answers(sheet: NamedRows) -> Sequence[Any]:
     found = sheet.candidates("prediction")
     if sheet.in_one_row(found):
         raise _ask_for(sheet, "prediction", f"it has both {' and '.join(found)}.", likely=found[0])
@@ -90,7 +92,9 @@ def _answers(sheet: Sheet) -> Sequence[Any]:
     is_gold = bool(sheet.candidates("question") and sheet.candidates("answer"))
     if is_gold and not _rivals(sheet, words=1):
         raise InputError("this is a gold file, with no column of predictions. Wanted here: {id: text}.")
-    likely = "answer" if "answer" in sheet.names and not _rivals(sheet, words=1) else None
+    likely = None
+    if "answer" in sheet.names and not _rivals(sheet, words=1):
+        likely = "answer"
     raise _ask_for(sheet, "prediction", "no column is surely the prediction.", likely=likely)
 
 
@@ -99,10 +103,12 @@ def _as_reply(value: Any) -> Any:
         value = value[0]
     if isinstance(value, WholeFloat):
         value = unprinted(value)
-    return Response(reply=value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return Response(reply=value)
+    return value
 
 
-def _is_from_the_pipeline(sheet: Sheet) -> bool:
+def _is_from_the_pipeline(sheet: NamedRows) -> bool:
     """Whether the rows are the question-answering pipeline's, the one place where `answer` is not the gold."""
     names = set(sheet.names)
     if {"start", "end"} <= names and ("score" in names or "context" not in names):
@@ -116,7 +122,7 @@ def _pipeline_answer(row: Row) -> Any:
     return row
 
 
-def _rivals(sheet: Sheet, words: int) -> list[str]:
+def _rivals(sheet: NamedRows, words: int) -> list[str]:
     """The columns with no role that could be what the system wrote."""
     others = [*_NO_RIVALS, *clip_columns(sheet)]
     return [
@@ -127,8 +133,9 @@ def _rivals(sheet: Sheet, words: int) -> list[str]:
     ]
 
 
-def _ask_for(sheet: Sheet, role: str, problem: str, likely: str | None = None) -> InputError:
-    offer = likely_columns(sheet, ["id"] if likely else [role, "id"])
+def _ask_for(sheet: NamedRows, role: str, problem: str, likely: str | None = None) -> InputError:
+    open_roles = ["id"] if likely else [role, "id"]
+    offer = likely_columns(sheet, open_roles)
     column = likely or offer.get(role) or only_text(sheet, offer)
     return ask(sheet, problem, {**id_offer(sheet, offer), role: column})
 
@@ -147,7 +154,7 @@ def read_heard(
     table = read_table(source, wanted, columns, name)
     with blaming(table.name):
         if isinstance(table.keyed.get("predictions"), Mapping):
-            raise InputError("it holds answers and no transcripts.")
+            raise InputError("it holds answers and no transcripts. Give a file of transcripts, as transcribe writes.")
         if table.lines and not any(line.split()[1:] for line in table.lines):
             raise InputError("it holds ids and no transcripts. Wanted on each line: an id, a space and the words.")
         pairs = [(key, _words(" ".join(words))) for key, *words in map(str.split, filter(None, table.lines))]
@@ -157,14 +164,16 @@ def read_heard(
                 pairs.append((as_id(key), _words(value)))
             else:
                 records.append({**value, "id": key})
-        sheet = Sheet(table_of(table.name, records) if records else table, columns, roles=("id", "transcript"))
+        if records:
+            table = table_of(table.name, records)
+        sheet = NamedRows(table, columns, roles=("id", "transcript"))
         if sheet.rows:
             heard = sheet.values(_transcript_column(sheet, spoken))
             pairs += zip(row_ids(sheet), map(_words, heard), strict=True)
         return Records(table.name, pairs)
 
 
-def _transcript_column(sheet: Sheet, spoken: str) -> str:
+def _transcript_column(sheet: NamedRows, spoken: str) -> str:
     """The column that a recogniser wrote. One that could be the reference counts only if no other could be that."""
     found = sheet.candidates("transcript")
     if not sheet.named["transcript"]:
@@ -185,7 +194,7 @@ def _transcript_column(sheet: Sheet, spoken: str) -> str:
     return found[0]
 
 
-def _refuse_a_reference(sheet: Sheet, found: Sequence[str]) -> None:
+def _refuse_a_reference(sheet: NamedRows, found: Sequence[str]) -> None:
     if not found:
         raise _ask_for(sheet, "transcript", "no column is surely the transcript.")
     if sheet.table.squad:
@@ -205,4 +214,6 @@ def _words(value: Any) -> Any:
         parts: list[Any] = [part.get("text") if isinstance(part, Mapping) else part for part in value]
         if all(isinstance(part, str) for part in parts):
             value = " ".join(map(str.strip, parts))
-    return spoken_words(value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return spoken_words(value)
+    return value

@@ -20,6 +20,8 @@ from spokenqa_metrics.answers import Answer, Unplaced
 
 @dataclass(frozen=True)
 class Predictions:
+    """A system's answers to the questions of one split, with the condition that it answered under."""
+
     gold: Gold
     answers: Mapping[str, Answer]
     condition: Condition
@@ -66,7 +68,9 @@ class Predictions:
                 raise InputError(f"{self.name} says that its input was {own}. Leave out {option}.")
         if source_name not in (None, own.source.name):
             if self.header or own.source.is_audio:
-                raise InputError(f"{self.name} says that its input was {own.source.name}, not {source_name}.")
+                raise InputError(
+                    f"{self.name} says that its input was {own.source.name}, not {source_name}. Leave out --input."
+                )
             if source_name != AUDIO:
                 raise InputError(f"--input takes {AUDIO}. Each other input has a benchmark of its own.")
         source = own.source
@@ -91,10 +95,14 @@ class Predictions:
 
     def with_no_answer_scores(self, scores: Mapping[str, float]) -> "Predictions":
         if lacking := [key for key in self.answers if key not in scores]:
-            raise InputError(f"{len(lacking):,} answers of {self.name} have no no-answer score: {first_few(lacking)}.")
+            raise InputError(
+                f"{len(lacking):,} answers of {self.name} have no no-answer score: {first_few(lacking)}. "
+                "Give every answer one."
+            )
         return replace(self, candidates={key: Candidate(answer, scores[key]) for key, answer in self.answers.items()})
 
     def at_threshold(self, threshold: float, tuned_on: str | None = None) -> "Predictions":
+        """These predictions, with no answer wherever the no-answer score is above the threshold."""
         self.require_candidates()
         if not math.isfinite(threshold):
             raise InputError("--null-threshold takes a finite number.")
@@ -169,5 +177,6 @@ class Predictions:
 
 
 def encode_table(table: Mapping[str, Any]) -> bytes:
+    """A JSON object with one key to a line."""
     encode = msgspec.json.Encoder().encode
     return b"{\n" + b",\n".join([encode(key) + b":" + encode(value) for key, value in table.items()]) + b"\n}"

@@ -34,7 +34,9 @@ def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
         if record.output_sha256 != file_checksum(path):
             raise InputError(f"{path} is not the file that its run record describes. Run that shard again.")
         if record.identity() != records[0].identity() or record.given() != records[0].given():
-            raise InputError(f"{path} and {paths[0]} come from different models, settings or questions.")
+            raise InputError(
+                f"{path} and {paths[0]} come from different models, settings or questions. Give the shards of one run."
+            )
         shards.append(Shard.parse(record.shard))
     if sorted(shards) != [Shard(i + 1, shards[0].of) for i in range(shards[0].of)]:
         raise InputError(f"Give each of the {shards[0].of} shards once. These are: {', '.join(map(str, shards))}.")
@@ -42,7 +44,8 @@ def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
     seconds = sum(record.questions / (record.questions_per_second or 1) for record in records)
     speed = round(questions / max(seconds, 1e-6), 2)
     merged = msgspec.structs.replace(records[0], shard=None, questions=questions, questions_per_second=speed)
-    merged.usage = merged.usage and sum((record.usage or Usage() for record in records), Usage())
+    if merged.usage:
+        merged.usage = sum((record.usage or Usage() for record in records), Usage())
     if merged.close_calls:
         redone = sum((record.close_calls or {}).get("redone", 0) for record in records)
         merged.close_calls = {**merged.close_calls, "redone": redone}
@@ -52,10 +55,11 @@ def _merged_record(paths: Sequence[Path]) -> tuple[list[Shard], RunRecord]:
 def merge_predictions(
     paths: Sequence[Path], benchmark: PathLike | Benchmark | None = None
 ) -> tuple[Predictions, RunRecord]:
+    """The predictions and the record of a whole run, from the files of its shards."""
     shards, record = _merged_record(paths)
     header = read_header(read_answers(paths[0]))
     if header is None:
-        raise InputError(f"{paths[0]} was not written by spokenqa run.")
+        raise InputError(f"{paths[0]} was not written by spokenqa run. Give the files that run wrote with --shard.")
     if header.benchmark not in benchmarks.registry() and not benchmark:
         raise InputError("These shards answer a gold file or card of your own. Name it with --benchmark.")
     parts = [read_predictions(p, benchmark or header.benchmark, header.split, header.representation) for p in paths]
@@ -88,9 +92,10 @@ def merge_response_files(paths: Sequence[Path], record: RunRecord) -> ResponseFi
 
 
 def merge_transcripts(paths: Sequence[Path]) -> tuple[dict[str, str], RunRecord]:
+    """The transcripts and the record of a whole transcription, from the files of its shards."""
     shards, record = _merged_record(paths)
     parts = [list(saved_transcripts(path).items()) for _, path in sorted(zip(shards, paths, strict=True))]
     dealt = [part[i] for i in range(max(map(len, parts))) for part in parts if i < len(part)]
     if twice := [key for key, count in Counter(key for key, _ in dealt).items() if count > 1]:
-        raise InputError(f"These shards overlap: {first_few(twice)}.")
+        raise InputError(f"These shards overlap: {first_few(twice)}. Transcribe them again, with the same questions.")
     return dict(dealt), record
