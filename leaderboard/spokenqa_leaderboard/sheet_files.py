@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from spokenqa_leaderboard.portable_latex import portable
 from spokenqa_leaderboard.sheets import Cell, Column, Row, Sheet
 from spokenqa_metrics.formatting import csv_line, latex, latex_header
+from spokenqa_metrics.portable_latex import portable
 
 _ROWS_A_BLOCK = 14
 """A block of this many rows fits on a page, even where their names wrap."""

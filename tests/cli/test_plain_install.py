@@ -24,7 +24,7 @@ def test_from_a_run_to_a_site():
     shell("run", "sample-meetings", "next-speaker", "-o", "answers.json")
     shell("score", "sample-meetings", "answers.json", "--csv", "all.csv", "--html", "all.html")
     assert len(list(csv.DictReader(Path("all.csv").read_text("utf-8").splitlines()))) == 12
-    assert "A − B" in shell("compare", "sample-meetings", "no-answer", "answers.json")
+    assert "against the first" in shell("compare", "sample-meetings", "no-answer", "answers.json")
     assert "\r\r" not in shell("compare", "sample-meetings", "no-answer", "answers.json", "--format", "csv")
     printed = shell("submit", "mine", "--benchmark", "sample-meetings", "--predictions", "answers.json", *ABOUT)
     assert ('-m "Add mine"' if sys.platform == "win32" else "-m 'Add mine'") in printed

@@ -196,7 +196,7 @@ def test_the_tables_and_citations_compile(data):
     if not shutil.which("pdflatex"):
         unavailable("pdflatex is not on the PATH")
     save("a.json", opening_words("meeqa", 3)), save("b.json", opening_words("meeqa", 9))
-    named = f"[*{HOSTILE[1:].replace('=', '')} Müller_^~&{{=a.json,b.json"
+    named = f"[*{HOSTILE[1:].replace('=', '')} Müller β_^~&{{=a.json,b.json"
     command = ("compare", "meeqa", "no-answer", named, "human", "--format", "latex", "--details", "--plot", "plot.pdf")
     save("table.tex", run(*command).stdout)
     run("build", "-o", "site", *BOARD)

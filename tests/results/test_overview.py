@@ -62,7 +62,7 @@ def test_the_latex_compiles_within_the_page(files):
     if not shutil.which("pdflatex"):
         unavailable("pdflatex is not on the PATH")
     results = [spokenqa.score("faq.csv", "a.json", ids=[f"q{i}" for i in range(size)]) for size in range(20, 40)]
-    table = spokenqa.table({HOSTILE: results, "other": "b.json"}, benchmark="faq.csv").to_latex()
+    table = spokenqa.table({HOSTILE: results, "β 模型": "b.json"}, benchmark="faq.csv").to_latex()
     start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     save("paper.tex", "\n".join([start, table, r"\end{document}"]))
     done = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], capture_output=True, text=True)

@@ -11,6 +11,7 @@ from spokenqa.results.gate import Gate
 from spokenqa.results.paired import PairedSystems
 from spokenqa.results.paper_table import paper_table
 from spokenqa.results.report import Report, Reported
+from spokenqa_metrics.portable_latex import portable
 
 
 class Comparison(PairedSystems, Reported):
@@ -22,9 +23,10 @@ class Comparison(PairedSystems, Reported):
 
     def to_latex(self, details: bool = False) -> str:
         """One table for a paper. With `details`, the pairs and slices follow it."""
+        tables = paper_table(self)
         if details:
-            return paper_table(self) + latex_details(self)
-        return paper_table(self)
+            tables += latex_details(self)
+        return portable(tables)
 
     def gate(self, margin: float) -> Gate:
         """Whether the second of two systems is shown to be less than `margin` points worse than the first."""

@@ -12,6 +12,7 @@ from spokenqa.results.paper_table import marked_scores
 from spokenqa.results.report import Grid, Report, Reported
 from spokenqa.results.scored import Scored
 from spokenqa_metrics.formatting import between, booktabs, code, figure, latex, to_csv, to_markdown, with_interval
+from spokenqa_metrics.portable_latex import portable
 from spokenqa_metrics.scorer import Metric
 from spokenqa_metrics.scores import Estimate, Scores
 from spokenqa_metrics.uncertainty import LEVEL
@@ -126,7 +127,7 @@ class Overview(Reported):
             rf"\caption{{{caption}}}",
             r"\end{table}",
         ]
-        return "\n".join(lines) + "\n"
+        return portable("\n".join(lines)) + "\n"
 
     def to_csv(self) -> str:
         """Each column becomes four: the score, the two ends of its interval, and its mark."""

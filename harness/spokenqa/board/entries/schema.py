@@ -87,7 +87,7 @@ class Submission(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknow
     trained_on: Annotated[list[Line], Meta(description="Evaluation splits in the training data, as meeqa.dev.")]
     tuned_on: Annotated[list[Line], Meta(description="Evaluation splits that any choice was made on.")]
     recipe: Annotated[
-        list[Text], Meta(max_length=10, description="The arguments of each spokenqa train, in order.")
+        list[Text], Meta(max_length=10, description="Each spokenqa train's arguments, or a step for its data.")
     ] = []
     baseline: Line | None = None
     model: Model | None = None
