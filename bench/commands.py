@@ -95,14 +95,13 @@ def main() -> None:
     measure(sys.executable, HERE / "generate.py", Path.cwd())
     shutil.copytree(HERE.parent / "submissions", "submissions")
     os.sync()
-    row("Command", "Cold", "Warm", "Large, first", "Large, again")
+    row("Command", "Cold", "Warm", "Large")
     for name, (real, large) in COMMANDS.items():
         evict()
         cold, warm = measure(SPOKENQA, *real.split()), median(3, SPOKENQA, *real.split())
-        first, again = (measure(SPOKENQA, *large.split()) if large else None for _ in range(2))
-        row(f"`{name}`", f"{cold.seconds:.2f} s", warm, first or "", f"{again.seconds:.2f} s" if again else "")
+        row(f"`{name}`", f"{cold.seconds:.2f} s", warm, measure(SPOKENQA, *large.split()) if large else "")
     print(f"\nThe site of 200 entries has {megabytes('site-200'):.0f} MB.\n")
-    row("Call", "First", "Again", "Large, first")
+    row("Call", "First", "Again", "Large")
     for name, call in CALLS.items():
         real = measure(sys.executable, "-c", CALLER.format(call), "meeqa", "test", "a.json", "b.json")
         large = measure(

@@ -99,7 +99,7 @@ class Overview(Reported):
 
     def report(self) -> Report:
         title, headings = self._header()
-        rows = self._rows(str, lambda cell: with_interval(*cell.estimate) + _SIGNS[cell.mark].ljust(1))
+        rows = self._rows(str, lambda cell: with_interval(*cell.estimate) + _SIGNS[cell.mark].ljust(1), absent="– ")
         return [title, Grid(["System", *headings], rows), "", self._legend("*", "†"), *self.signatures]
 
     def to_markdown(self) -> str:
