@@ -28,6 +28,7 @@ lint: .venv/.dev
 bench: .venv/.dev .venv-pipeline/.done .venv-peers/.done
 	$(BIN)/python bench/commands.py
 	$(BIN)/python bench/models.py --pipeline-python .venv-pipeline/bin/python --peers-python .venv-peers/bin/python
+	$(BIN)/python bench/audio.py
 	$(BIN)/python bench/servers.py --peers-python .venv-peers/bin/python
 
 install: .venv/.light

@@ -87,6 +87,7 @@ def test_a_gold_answer_that_looks_like_an_article_is_an_answer(reply, marks):
     assert own_marks(["A"], reply, "Which vitamin is it?") == pytest.approx(marks)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("language", ["de", "es", "fr", "hi", "ja", "ko", "nl", "pl", "pt", "ru", "th", "tr", "zh"])
 @given(number=st.integers(2, 99_999))
 def test_a_languages_number_words_are_read(language, number):

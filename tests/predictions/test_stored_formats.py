@@ -33,6 +33,7 @@ def test_shards_merge():
     assert spokenqa.score("sample-meetings", "p.json").f1 == spokenqa.score("sample-meetings", "first-utterance").f1
 
 
+@pytest.mark.heavy
 def test_entries_pass_and_are_published_whole():
     shutil.copytree(STORED / "submissions", "submissions")
     run("check")

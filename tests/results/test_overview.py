@@ -81,6 +81,7 @@ def test_benchmarks_and_subsets_get_columns_of_their_own():
     ]
 
 
+@pytest.mark.heavy
 def test_two_runs_for_one_cell_are_averaged_only_when_the_user_says_so(files):
     run_model("small", 20, "e.json")
     assert "old=b.json new=e.json" in refusal("table", "--benchmark", "faq.csv", "b.json", "e.json")
@@ -88,6 +89,7 @@ def test_two_runs_for_one_cell_are_averaged_only_when_the_user_says_so(files):
     assert column["scores"]["small"]["score"] == 37.5
 
 
+@pytest.mark.heavy
 def test_a_file_that_cannot_be_placed_is_named(files):
     assert "a.json answers a gold file or card of your own. Name it with --benchmark" in refusal("table", "a.json")
     assert "plain.json does not say what it answers" in refusal("table", save("plain.json", {"q0": "mauve"}))
