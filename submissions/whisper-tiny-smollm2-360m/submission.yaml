@@ -1,5 +1,5 @@
 format: 1
-name: Whisper tiny and SmolLM2 360M Instruct
+name: SmolLM2 360M, Whisper tiny
 authors: OpenAI and Hugging Face; run by the spokenqa contributors
 date: '2027-01-04'
 description: A recogniser hears the released clip, and a small chat model answers its transcript.
