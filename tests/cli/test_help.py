@@ -1,5 +1,7 @@
 """`--help`, and options that are easy to mistake."""
 
+import re
+
 import click
 import pytest
 
@@ -20,7 +22,7 @@ def test_every_option_stands_once_under_a_heading_that_says_what_it_is_for(name)
     for option in cli.commands[name].params:
         if isinstance(option, click.Option):
             assert option.opts[-1] in shown
-    assert shown.partition("Other options:")[2].split()[2:] in ([], ["Show", "this", "message", "and", "exit."])
+    assert set(re.findall(r"--[\w-]+", shown.partition("Other options:")[2])) <= {"--help"}
 
 
 def test_max_tokens_on_a_server_points_to_the_limit_on_replies():
