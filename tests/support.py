@@ -5,6 +5,7 @@ import hashlib
 import io
 import json
 import math
+import socket
 import subprocess
 import sys
 import threading
@@ -14,6 +15,7 @@ from array import array
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.request import urlopen
 
 from click.testing import CliRunner
 
@@ -188,6 +190,26 @@ def serve(respond):
     finally:
         server.shutdown()
         server.server_close()
+
+
+@contextmanager
+def served_by(*command):
+    """Start a real server on a free local port, and yield its API's URL once it is healthy."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    server = subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port)])
+    try:
+        for _ in range(600):
+            assert server.poll() is None
+            try:
+                urlopen(f"http://127.0.0.1:{port}/health").close()
+                break
+            except OSError:
+                time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        server.kill()
+        server.wait()
 
 
 def visit(page, folder, address):

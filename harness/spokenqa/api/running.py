@@ -18,7 +18,7 @@ from spokenqa.common.console import note
 from spokenqa.common.errors import InputError, first_few, flag
 from spokenqa.common.failure import Failure
 from spokenqa.common.files import PathLike, fingerprint
-from spokenqa.common.side_files import SIDE_FILES, made_by_a_run, side_file
+from spokenqa.common.side_files import made_by_a_run, side_file, side_files_of
 from spokenqa.conditions.source import AUDIO
 from spokenqa.conditions.step import Stage
 from spokenqa.conditions.steps import steps_in, without_steps
@@ -188,8 +188,7 @@ def merge(
     overwrite: bool = False,
 ) -> None:
     """Join the shards of a run or a transcription. `benchmark` is your own gold file, if they answer one."""
-    # A pattern such as part*.json also matches the files that are written beside each shard.
-    extras = {side_file(Path(path), kind) for path in shards for kind in SIDE_FILES}
+    extras = side_files_of(map(Path, shards))
     paths = [path for path in map(Path, shards) if path not in extras]
     if read_record(side_file(paths[0], "run")).kind == "speech":
         transcripts, record = merge_transcripts(paths)

@@ -8,7 +8,7 @@ from spokenqa.api.scoring import name_and_files, score
 from spokenqa.benchmarks.benchmark import OWN_PREFIX, Benchmark
 from spokenqa.common.errors import InputError, printable
 from spokenqa.common.files import PathLike
-from spokenqa.common.side_files import SIDE_FILES, side_file
+from spokenqa.common.side_files import side_files_of
 from spokenqa.inputs.columns import Columns, GivenColumns
 from spokenqa.inputs.records import read_answers
 from spokenqa.predictions.header import Header, read_header
@@ -62,8 +62,7 @@ def _with_names(runs: Sequence[Run] | Mapping[str, Run | Sequence[Run]]) -> list
         for name, given in runs.items():
             named.append((name, [given] if isinstance(given, str) or not isinstance(given, Sequence) else given))
         return named
-    paths = [Path(run) for run in runs if not isinstance(run, Result)]
-    side_files = {side_file(path, kind) for path in paths for kind in SIDE_FILES}
+    side_files = side_files_of(Path(run) for run in runs if not isinstance(run, Result))
     for run in runs:
         if isinstance(run, Result):
             named.append((None, [run]))

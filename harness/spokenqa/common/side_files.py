@@ -1,5 +1,6 @@
 """The names of the files that a run leaves beside its output."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 DETAILS = ("responses", "raw", "spans")
@@ -11,6 +12,11 @@ SIDE_FILES = ("run", *DETAILS, "transcripts")
 def side_file(output: Path, kind: str) -> Path:
     """`answers.json` has `answers.run.json`, and sometimes `answers.raw.json` and the like."""
     return output.with_name(f"{output.name.removesuffix('.json')}.{kind}.json")
+
+
+def side_files_of(outputs: Iterable[Path]) -> set[Path]:
+    """Every file that may lie beside these outputs. A pattern such as *.json matches those too."""
+    return {side_file(output, kind) for output in outputs for kind in SIDE_FILES}
 
 
 def audio_folder(output: Path) -> Path:

@@ -3,20 +3,15 @@
 import base64
 import io
 import itertools
-import os
-import socket
-import subprocess
 import sys
-import time
 import wave
 from pathlib import Path
-from urllib.request import urlopen
 
 import pytest
 
 import spokenqa
 from spokenqa import benchmarks
-from support import ABOUT, FILES, SMOLLM, completion, load, refusal, report, run, save, serve
+from support import ABOUT, FILES, SMOLLM, completion, load, refusal, report, run, save, serve, served_by
 
 
 def recording(bodies, reply="dawn"):
@@ -188,22 +183,9 @@ def test_a_grader_gives_the_verdicts_and_resumes(monkeypatch):
 
 @pytest.fixture
 def real_server():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [Path(sys.executable).with_name("transformers"), "serve", "--host", "127.0.0.1", "--port", str(port)]
-    server = subprocess.Popen([*command, "--device", "cpu", "--dtype", "float32"], env=os.environ)
-    try:
-        for _ in range(600):
-            assert server.poll() is None
-            try:
-                urlopen(f"http://127.0.0.1:{port}/health").close()
-                break
-            except OSError:
-                time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}/v1"
-    finally:
-        server.kill()
-        server.wait()
+    program = Path(sys.executable).with_name("transformers")
+    with served_by(program, "serve", "--device", "cpu", "--dtype", "float32") as url:
+        yield url
 
 
 @pytest.mark.heavy

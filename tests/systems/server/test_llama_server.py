@@ -1,17 +1,12 @@
 """A real llama-server, with SmolLM2 converted to its format."""
 
-import json
 import shutil
-import socket
-import subprocess
-import time
-from urllib.request import urlopen
 
 import pytest
 
 import spokenqa
 from conftest import unavailable
-from support import FILES, SMOLLM, doors, load, refusal, sheet
+from support import FILES, SMOLLM, doors, load, refusal, served_by, sheet
 
 pytestmark = [pytest.mark.heavy, pytest.mark.xdist_group("llama")]
 
@@ -60,23 +55,10 @@ def llama(tmp_path_factory):
     if not shutil.which("llama-server"):
         unavailable("llama-server is not on the PATH")
     write_gguf(model := tmp_path_factory.mktemp("llama") / "smol.gguf")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = ["--host", "127.0.0.1", "--port", str(port), "--ctx-size", "1024", "--parallel", "2", "--threads", "1"]
-    server = subprocess.Popen(["llama-server", "--model", model, *options], stderr=subprocess.DEVNULL)
-    try:
-        for _ in range(600):
-            assert server.poll() is None
-            try:
-                if json.load(urlopen(f"http://127.0.0.1:{port}/health"))["status"] == "ok":
-                    break
-            except OSError:
-                time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}/v1"
-    finally:
-        server.kill()
-        server.wait()
-        model.unlink()
+    options = ["--ctx-size", "1024", "--parallel", "2", "--threads", "1"]
+    with served_by("llama-server", "--model", model, *options) as url:
+        yield url
+    model.unlink()
 
 
 def test_it_answers_to_any_name_and_the_record_says_who_did(llama):
